@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+/// The stated limits on input. Input past one fails with Failure::bad_input and names the limit.
+namespace tosim::limits {
+
+inline constexpr int kRank = 8;
+inline constexpr int64_t kTensorBytes = int64_t{1} << 32;
+inline constexpr int64_t kFileBytes = int64_t{1} << 32;
+inline constexpr int64_t kTextFileBytes = int64_t{1} << 28;
+inline constexpr int64_t kOperators = 1'000'000;
+inline constexpr int kBlockNesting = 32;
+inline constexpr int64_t kCommands = 20'000'000;
+inline constexpr int64_t kDefaultLoopIterations = 100'000;
+inline constexpr int64_t kSweepPoints = 1'000'000;
+
+}  // namespace tosim::limits

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/tensor/tensor.h"
+
+namespace tosim {
+
+/// Each comment gives the operator's inputs in a checked graph, whatever version it came from.
+/// Zero points, padding, shapes and permutations are always attributes there.
+enum class OpKind : uint8_t {
+  // (input, weight, bias). The bias has one element, or one for each output channel.
+  conv2d,
+  conv3d,
+  depthwise_conv2d,
+  transpose_conv2d,
+  fully_connected,
+  matmul,  // (a, b), with input_zp and weight_zp
+  fft2d,   // (real, imaginary) -> (real, imaginary)
+  rfft2d,  // (real) -> (real, imaginary)
+  // (input)
+  argmax,
+  avg_pool2d,
+  max_pool2d,
+  reduce_all,
+  reduce_any,
+  reduce_max,
+  reduce_min,
+  reduce_product,
+  reduce_sum,
+  resize,
+  // Element-wise: the arguments of the ElementFunction, which broadcast at equal rank. But the
+  // shift of mul has shape [1], and the multiplier and shift of rescale have shape [1] or
+  // [channels]. The second input of table is the table.
+  abs,
+  add,
+  arithmetic_right_shift,
+  bitwise_and,
+  bitwise_not,
+  bitwise_or,
+  bitwise_xor,
+  cast,
+  ceil,
+  clamp,
+  clz,
+  cos,
+  equal,
+  erf,
+  exp,
+  floor,
+  greater,
+  greater_equal,
+  intdiv,
+  log,
+  logical_and,
+  logical_left_shift,
+  logical_not,
+  logical_or,
+  logical_right_shift,
+  logical_xor,
+  maximum,
+  minimum,
+  mul,
+  negate,
+  pow,
+  reciprocal,
+  rescale,
+  rsqrt,
+  select,
+  sigmoid,
+  sin,
+  sub,
+  table,
+  tanh,
+  concat,  // (inputs...)
+  // (input). The output's shape says the rest for reshape, tile and the size of a slice.
+  identity,
+  pad,
+  reshape,
+  reverse,
+  slice,
+  tile,
+  transpose,
+  gather,      // (values, indices)
+  scatter,     // (values, indices, input)
+  cond_if,     // (condition, inputs...), with blocks {then, else}
+  while_loop,  // (inputs...), with blocks {condition, body}
+  variable_read,   // (variable) -> its current value
+  variable_write,  // (value) -> variable
+  // A checked graph has none of these: their outputs are constants, or they were refused.
+  constant,
+  const_shape,
+  dim,
+  variable,
+  custom,
+};
+
+using TensorId = int32_t;
+
+/// An operator uses the fields that TOSA gives it, in TOSA's order.
+struct Attributes {
+  Shape kernel;
+  Shape stride;
+  Shape dilation;
+  Shape pad;  ///< Before and after, for each axis; `out_pad` for transpose_conv2d.
+  Shape permutation;
+  Shape start;
+  Shape scale;
+  Shape offset;
+  Shape border;
+  int32_t axis = 0;
+  int64_t input_zp = 0;
+  int64_t weight_zp = 0;
+  int64_t output_zp = 0;
+  Scalar minimum;
+  Scalar maximum;
+  Scalar pad_value;
+  Type accumulator_type = Type::int32;
+  bool bilinear = false;
+  bool inverse = false;
+  bool local_bound = false;
+  bool ignore_nan = false;
+  bool round = false;  ///< Double rounding for rescale.
+  bool scale32 = false;
+  bool per_channel = false;
+  bool input_unsigned = false;
+  bool output_unsigned = false;
+  std::vector<int32_t> blocks;
+
+  bool operator==(const Attributes&) const = default;
+};
+
+struct Operator {
+  OpKind kind = OpKind::identity;
+  std::vector<TensorId> inputs;
+  std::vector<TensorId> outputs;
+  Attributes attributes;
+};
+
+/// In a checked graph the operators stand in an order in which they can run.
+struct Block {
+  std::string name;
+  std::vector<TensorId> inputs;
+  std::vector<TensorId> outputs;
+  std::vector<Operator> operators;
+};
+
+/// A TOSA graph of any version. A tensor with data is a constant, unless it is a variable.
+struct Graph {
+  std::vector<Tensor> tensors;
+  std::vector<Block> blocks;  ///< The first is the main one.
+  /// Tensors that variable_write changes; their data, if any, is the initial value.
+  std::vector<TensorId> variables;
+
+  const Block& main() const { return blocks.front(); }
+};
+
+}  // namespace tosim

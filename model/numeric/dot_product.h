@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+#include "model/numeric/scalar.h"
+
+/// The arithmetic of convolutions, matrix products and Fourier transforms. A sum starts at zero
+/// and takes its terms in tosim's fixed order; padding adds no term. Overflow of an integer
+/// accumulator throws Failure::unpredictable.
+namespace tosim {
+
+/// sum + a * b. Integers have had their zero points removed. For floats the product and the sum
+/// are each rounded to the accumulator type.
+Scalar multiply_accumulate(Type accumulator_type, Scalar sum, Scalar a, Scalar b);
+
+/// sum + bias in the accumulator type.
+Scalar add_bias(Type accumulator_type, Scalar sum, Scalar bias);
+
+/// A finished sum in the operator's result type.
+Scalar narrow_sum(Type result_type, Scalar sum);
+
+struct FourierTransform {
+  int64_t height = 1;
+  int64_t width = 1;
+  bool inverse = false;
+  bool real_input = false;      ///< RFFT2D: there is no imaginary input.
+  bool imaginary_part = false;  ///< Which part of the result this sum is.
+
+  bool operator==(const FourierTransform&) const = default;
+};
+
+struct FourierPoint {
+  int64_t y = 0;
+  int64_t x = 0;
+
+  bool operator==(const FourierPoint&) const = default;
+};
+
+/// `sum` plus what the input element at `input` gives to the output element at `output`.
+float add_fourier_term(const FourierTransform& transform, float sum, FourierPoint output,
+                       FourierPoint input, float real, float imaginary);
+
+}  // namespace tosim

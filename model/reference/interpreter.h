@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "model/base/limits.h"
+#include "model/graph/graph.h"
+
+namespace tosim {
+
+struct InterpreterOptions {
+  int64_t loop_limit = limits::kDefaultLoopIterations;
+  /// Sees every tensor that an operator writes, in every block and loop iteration.
+  std::function<void(const Operator& op, TensorId id, const Tensor& value)> on_result;
+};
+
+/// Runs a checked graph with plain loops. Inputs and outputs are in the main block's order.
+std::vector<Tensor> interpret(const Graph& graph, std::span<const Tensor> inputs,
+                              const InterpreterOptions& options = {});
+
+/// Runs one operator that is not of the control family.
+std::vector<Tensor> interpret_operator(const Graph& graph, const Operator& op,
+                                       std::span<const Tensor> inputs);
+
+}  // namespace tosim
