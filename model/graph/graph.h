@@ -83,10 +83,10 @@ enum class OpKind : uint8_t {
   slice,
   tile,
   transpose,
-  gather,      // (values, indices)
-  scatter,     // (values, indices, input)
-  cond_if,     // (condition, inputs...), with blocks {then, else}
-  while_loop,  // (inputs...), with blocks {condition, body}
+  gather,          // (values, indices)
+  scatter,         // (values, indices, input)
+  cond_if,         // (condition, inputs...), with blocks {then, else}
+  while_loop,      // (inputs...), with blocks {condition, body}
   variable_read,   // (variable) -> its current value
   variable_write,  // (value) -> variable
   // A checked graph has none of these: their outputs are constants, or they were refused.
@@ -147,8 +147,14 @@ struct Block {
   std::vector<Operator> operators;
 };
 
+/// `any` is for a graph built in code, which may use the types of every version.
+enum class TosaVersion : uint8_t { v0_50, v0_60, v0_70, v0_80, v0_90, v1_0, any };
+
 /// A TOSA graph of any version. A tensor with data is a constant, unless it is a variable.
+/// A block's output may be a constant or one of its inputs, and may be listed twice.
 struct Graph {
+  /// Where the graph came from. Its meaning is settled: only reports and error bounds ask.
+  TosaVersion version = TosaVersion::any;
   std::vector<Tensor> tensors;
   std::vector<Block> blocks;  ///< The first is the main one.
   /// Tensors that variable_write changes; their data, if any, is the initial value.

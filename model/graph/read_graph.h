@@ -7,6 +7,9 @@
 
 namespace tosim {
 
+/// Whether `content` claims to be a TOSA file, binary or text. It may still be damaged.
+bool looks_like_graph(const Bytes& content);
+
 /// Reads a TOSA file of any version, binary or text, and checks it; `path` is for messages.
 /// Throws Failure::illegal where the specification has an ERROR_IF, else Failure::bad_input.
 Graph read_graph(const Bytes& content, const std::string& path);
