@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "model/config/config.h"
+
+/// A config by the names of its keys. Failures are Failure::bad_input and name the key.
+namespace tosim {
+
+/// A switch, a count or a size in bytes, a real number, or the name of a choice.
+using ConfigValue = std::variant<bool, int64_t, double, std::string_view>;
+
+/// How a key bears on a compiled program.
+enum class KeyClass : uint8_t {
+  structural,  ///< A program runs only with the value that it was compiled for.
+  planning,    ///< The compiler chooses by it, but its program runs with any value.
+  run_time,    ///< The compiler never sees it.
+};
+
+/// A row of the field table.
+struct ConfigKey {
+  enum class Kind : uint8_t { flag, count, size, real, choice };
+
+  std::string_view name;  ///< Dotted: "sram.size".
+  Kind kind = Kind::count;
+  KeyClass key_class = KeyClass::run_time;
+  double minimum = 0;
+  double maximum = 0;
+  std::span<const std::string_view> choices;  ///< In the order of the enumeration.
+  std::string_view meaning;
+  /// The member as a number: a switch is 0 or 1, and a choice its position. Neither checks.
+  double (*get)(const Config&) = nullptr;
+  void (*set)(Config&, double) = nullptr;
+};
+
+/// Every key, with the keys of a section together.
+std::span<const ConfigKey> config_keys();
+
+/// The key of that name in any letter case. An unknown name fails and suggests the nearest.
+const ConfigKey& config_key(std::string_view name);
+
+/// Sets a key from text such as "512 KiB", checking its type and range.
+void set_config_value(Config& config, std::string_view key, std::string_view value);
+
+/// As set_config_value(), from "KEY=VALUE".
+void apply_setting(Config& config, std::string_view setting);
+
+ConfigValue config_value(const Config& config, std::string_view key);
+
+/// The value as people write it, such as "512 KiB". set_config_value() reads it back exactly.
+std::string config_value_text(const Config& config, std::string_view key);
+
+/// Checks every range, and the rules that tie keys together. Call it after the last change.
+void check_config(const Config& config);
+
+/// Fails, naming the first structural key that differs, unless a program that was compiled for
+/// `compiled` can run on `actual`.
+void require_compatible(const Config& compiled, const Config& actual);
+
+/// `config` with its run-time keys at their defaults: all that the compiler may plan by.
+Config planning_config(const Config& config);
+
+}  // namespace tosim
