@@ -18,11 +18,19 @@ class StreamEncoder {
 
  private:
   std::vector<uint8_t> bytes_;
+  std::vector<int64_t> jump_offsets_;  ///< Where the branches and repeats start.
   int64_t count_ = 0;
 };
 
 /// Decodes the command at `offset` and moves `offset` past it. Throws Failure::fault on bytes that
 /// are not a well-formed command.
 Command decode_command(std::span<const uint8_t> stream, int64_t& offset);
+
+/// The length of the command at `offset`, a multiple of 4, from its first 4 bytes alone.
+int64_t encoded_bytes(std::span<const uint8_t> stream, int64_t offset);
+
+/// A whole stream at once, for tools that edit programs.
+std::vector<Command> decode_stream(std::span<const uint8_t> stream);
+std::vector<uint8_t> encode_stream(std::span<const Command> commands);
 
 }  // namespace tosim

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace tosim {
+
+/// The contents of the memory outside the NPU, apart from any timing. An address that it does not
+/// have is Failure::fault.
+class Dram {
+ public:
+  virtual ~Dram() = default;
+
+  virtual void read(int64_t address, std::span<uint8_t> bytes) = 0;
+  virtual void write(int64_t address, std::span<const uint8_t> bytes) = 0;
+
+  /// Shortcuts past read() and write(): where the host keeps these bytes, or null if they do not
+  /// lie together. A pointer is used only during one command.
+  virtual const uint8_t* readable(int64_t /*address*/, int64_t /*size*/) { return nullptr; }
+  virtual uint8_t* writable(int64_t /*address*/, int64_t /*size*/) { return nullptr; }
+};
+
+}  // namespace tosim

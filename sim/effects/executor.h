@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "model/isa/command.h"
+#include "model/isa/program.h"
+#include "sim/effects/dram.h"
+
+namespace tosim {
+
+/// What the commands made of a graph tensor. In a loop, the last pass counts.
+struct CapturedTensor {
+  Tensor tensor;           ///< Without data if no command made any of it.
+  std::vector<bool> made;  ///< For each element; the others are zero.
+};
+
+/// Applies commands to the memories: the DRAM, and the SRAMs and accumulators, which it owns. It
+/// knows nothing of time. Of the program it needs the config; the records only improve messages.
+class Executor {
+ public:
+  /// Both must outlive it. `capture` keeps the values of Program::intermediates.
+  Executor(const Program& program, Dram& dram, bool capture = false);
+  ~Executor();
+
+  /// Applies all of a validated command, number `index` of the stream; control commands do
+  /// nothing. A failed REQUIRE is Failure::unpredictable and names the tensor and the element.
+  void execute(int64_t index, const Command& command);
+
+  /// In the order of Program::intermediates; empty unless capturing.
+  std::vector<CapturedTensor> take_captured();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tosim
