@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "model/base/bytes.h"
+#include "model/graph/graph.h"
+
+/// SCALE-Sim's topology files: CSV tables with a convolution or a GEMM in each row.
+namespace tosim {
+
+/// Whether `content` starts like a topology file, even one that read_topology would refuse.
+bool is_topology(const Bytes& content);
+
+/// A checked int8 graph with an independent layer for each row; `path` is for messages.
+Graph read_topology(const Bytes& content, const std::string& path);
+
+}  // namespace tosim
