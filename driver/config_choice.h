@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/model.h"
+#include "model/config/config.h"
+
+namespace tosim {
+
+/// What -c and --set say.
+struct ConfigChoice {
+  std::string source;                  ///< A YAML file or a preset; may be empty.
+  std::vector<std::string> overrides;  ///< KEY=VALUE, applied in order.
+};
+
+/// Without a source, the overrides apply to the default config.
+Config resolve_config(const ConfigChoice& choice);
+
+/// Without a source, a program's overrides apply to the config that it was compiled for.
+Config resolve_config(const ConfigChoice& choice, const Model& model);
+
+}  // namespace tosim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "driver/model.h"
+
+namespace tosim {
+
+struct InputOptions {
+  std::vector<TensorFile> files;  ///< They take the place of those that a desc.json names.
+  std::vector<Tensor> tensors;    ///< Values in memory, each as one of the declared inputs.
+  uint64_t seed = 0;
+  Notify on_note = [](const std::string& /*note*/) {};
+};
+
+/// A value for each input, in the model's order. Those that nothing gives are drawn from the seed.
+std::vector<Tensor> gather_inputs(const Model& model, const InputOptions& options = {});
+
+/// The position of the input called `name`. The failure lists the inputs that there are.
+size_t find_input(std::span<const Tensor> declared, const std::string& name);
+
+}  // namespace tosim
