@@ -14,5 +14,8 @@ inline constexpr int kBlockNesting = 32;
 inline constexpr int64_t kCommands = 20'000'000;
 inline constexpr int64_t kDefaultLoopIterations = 100'000;
 inline constexpr int64_t kSweepPoints = 1'000'000;
+inline constexpr int64_t kYamlBytes = int64_t{1} << 22;  ///< Also once aliases are expanded.
+inline constexpr int64_t kYamlValues = 250'000;          ///< Likewise.
+inline constexpr int kYamlNesting = 32;
 
 }  // namespace tosim::limits

@@ -1,0 +1,197 @@
+#include "model/base/yaml.h"
+
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <map>
+#include <sstream>
+
+#include "model/base/error.h"
+#include "model/base/limits.h"
+#include "model/base/spelling.h"
+
+namespace tosim {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+/// Builds the tree from the parser's events. Every node is paid for before it is made, copies for
+/// anchors and aliases included, so the limits bound the memory taken.
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(std::string_view origin) : origin_(origin) {}
+
+  YamlNode take_root() { return std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add_leaf({.line = mark.line + 1}, anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    add_leaf({.kind = Kind::scalar, .line = mark.line + 1, .text = value}, anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) refuse(mark.line + 1, "an alias is inside the value it names");
+    pay_for(found->second, mark.line + 1, open_.size());
+    add(found->second, YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open({.kind = Kind::list, .line = mark.line + 1}, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open({.kind = Kind::map, .line = mark.line + 1}, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Collection {
+    YamlNode node;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+    YamlNode key;  ///< A scalar while it waits for its value.
+    std::map<std::string, int> key_lines;
+  };
+
+  [[noreturn]] void refuse(int line, const std::string& cause) const {
+    fail(Failure::bad_input, "{}, line {}: {}", origin_, line, cause);
+  }
+
+  void pay_for(const YamlNode& node, int line, size_t depth) {
+    bytes_ += static_cast<int64_t>(node.key.size() + node.text.size());
+    if (++values_ > limits::kYamlValues || bytes_ > limits::kYamlBytes) {
+      refuse(line, fmt::format("with its aliases expanded, the YAML passes the limit of {} values "
+                               "or {} bytes",
+                               limits::kYamlValues, limits::kYamlBytes));
+    }
+    if (depth > limits::kYamlNesting) {
+      refuse(line, fmt::format("nesting passes the limit of {} levels", limits::kYamlNesting));
+    }
+    for (const YamlNode& child : node.children) pay_for(child, line, depth + 1);
+  }
+
+  void add_leaf(YamlNode node, YAML::anchor_t anchor) {
+    pay_for(node, node.line, open_.size());
+    add(std::move(node), anchor);
+  }
+
+  void open(YamlNode node, YAML::anchor_t anchor) {
+    pay_for(node, node.line, open_.size());
+    open_.push_back({.node = std::move(node), .anchor = anchor});
+  }
+
+  void close() {
+    Collection collection = std::move(open_.back());
+    open_.pop_back();
+    add(std::move(collection.node), collection.anchor);
+  }
+
+  void add(YamlNode node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) {
+      pay_for(node, node.line, 0);
+      anchors_[anchor] = node;
+    }
+    if (open_.empty()) {
+      root_ = std::move(node);
+    } else if (open_.back().node.kind == Kind::list) {
+      open_.back().node.children.push_back(std::move(node));
+    } else {
+      add_to_map(open_.back(), std::move(node));
+    }
+  }
+
+  void add_to_map(Collection& map, YamlNode node) const {
+    if (map.key.kind == Kind::scalar) {
+      node.key = std::move(map.key.text);
+      node.line = map.key.line;
+      map.key = {};
+      map.node.children.push_back(std::move(node));
+      return;
+    }
+    if (node.kind != Kind::scalar) refuse(node.line, "expected a name before the colon");
+    const auto [earlier, is_new] = map.key_lines.emplace(node.text, node.line);
+    if (!is_new) {
+      refuse(node.line,
+             fmt::format("{} is also on line {}; give it once", quote(node.text), earlier->second));
+    }
+    map.key = std::move(node);
+  }
+
+  std::string_view origin_;
+  YamlNode root_;
+  std::vector<Collection> open_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
+  int64_t values_ = 0;
+  int64_t bytes_ = 0;
+};
+
+/// YAML forbids tabs in indentation, but they have one sensible meaning.
+std::string indent_with_spaces(std::string_view text) {
+  constexpr int kTabWidth = 8;
+  std::string spaced;
+  bool indenting = true;
+  for (const char letter : text) {
+    if (indenting && letter == '\t') {
+      spaced.append(kTabWidth, ' ');
+    } else {
+      spaced += letter;
+      indenting = letter == '\n' || (indenting && letter == ' ');
+    }
+  }
+  return spaced;
+}
+
+/// The parser reads a line without a colon as the start of a long scalar, and stumbles only at the
+/// next colon. This names the real cause, if there is such a line before `error_line`.
+void refuse_plain_line(const std::string& text, std::string_view origin, int error_line) {
+  std::istringstream lines(text);
+  std::string line;
+  for (int number = 1; number <= error_line && std::getline(lines, line); ++number) {
+    const std::string_view content = trim(std::string_view(line).substr(0, line.find('#')));
+    if (content.find_first_of("[{") != std::string_view::npos) return;
+    if (content.empty() || content.starts_with('-') || content.ends_with(':')) continue;
+    if (content.find(": ") != std::string_view::npos) continue;
+    fail(Failure::bad_input,
+         "{}, line {}: {} is not 'key: value', with a space after the colon; start a title or a "
+         "remark with #",
+         origin, number, quote(content));
+  }
+}
+
+}  // namespace
+
+YamlNode parse_yaml(std::string_view text, std::string_view origin) {
+  if (text.size() > limits::kYamlBytes) {
+    fail(Failure::bad_input, "{} has {} bytes, past the limit of {} for YAML", origin, text.size(),
+         limits::kYamlBytes);
+  }
+  const std::string spaced = indent_with_spaces(text);
+  std::istringstream stream(spaced);
+  TreeBuilder builder(origin);
+  try {
+    YAML::Parser parser(stream);
+    parser.HandleNextDocument(builder);
+    YamlNode root = builder.take_root();
+    if (root.kind == Kind::scalar) refuse_plain_line(spaced, origin, root.line);
+    while (parser.HandleNextDocument(builder)) {
+      const YamlNode next = builder.take_root();
+      if (next.kind == Kind::null) continue;
+      fail(Failure::bad_input,
+           "{}, line {}: this starts a second YAML document; check its indentation, or remove "
+           "the --- above it",
+           origin, next.line);
+    }
+    return root;
+  } catch (const YAML::Exception& error) {
+    refuse_plain_line(spaced, origin, error.mark.line + 1);
+    fail(Failure::bad_input, "{}, line {}: not valid YAML: {}", origin, error.mark.line + 1,
+         error.msg);
+  }
+}
+
+}  // namespace tosim
