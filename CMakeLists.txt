@@ -13,6 +13,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(TOSIM_TESTS "Build the tests and benchmarks" ON)
+option(TOSIM_PYTHON "Build the Python module" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/library.cmake)
