@@ -7,10 +7,14 @@
 namespace tosim::cli {
 
 /// Writes to standard output. A failure to write is an Error, so it cannot pass for success.
+/// Here and below, control characters other than tabs and line ends are shown as '?'.
 void print(std::string_view text);
 
 /// Writes "tosim: note: ..." to standard error.
 void print_note(const std::string& note);
+
+/// Writes "tosim: error: ..." to standard error.
+void print_error(const std::string& message);
 
 /// One line on standard error that is rewritten as work goes on, and erased at the end. It shows
 /// only on a terminal, and only once the work has taken long enough to notice.

@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+
+tosim_library(cli)
+target_link_libraries(tosim_cli PUBLIC tosim_explore PRIVATE CLI11::CLI11)
+
+add_executable(tosim main.cpp)
+target_link_libraries(tosim PRIVATE tosim_cli)
+set_target_properties(tosim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

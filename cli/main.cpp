@@ -1,0 +1,44 @@
+#include <csignal>
+#include <exception>
+#include <new>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/parse.h"
+#include "driver/version.h"
+#include "model/base/error.h"
+
+namespace tosim::cli {
+namespace {
+
+int dispatch(std::vector<std::string> words) {
+  const std::vector<Command> commands = {};
+  const Command* command = parse(commands, std::move(words), version());
+  return command != nullptr ? command->action() : 0;
+}
+
+int report(Failure failure, const std::string& message) {
+  print_error(message);
+  return static_cast<int>(failure);
+}
+
+}  // namespace
+}  // namespace tosim::cli
+
+int main(int argc, char** argv) {
+  using tosim::Failure;
+  using tosim::cli::report;
+  // Passing `ulimit -f` is then a failed write like any other, which leaves no file behind.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return tosim::cli::dispatch({argv + 1, argv + argc});
+  } catch (const tosim::Error& error) {
+    return report(error.failure(), error.what());
+  } catch (const std::bad_alloc&) {
+    return report(Failure::bad_input,
+                  "this machine has too little memory for the job; --timing-only needs less");
+  } catch (const std::exception& error) {
+    return report(Failure::fault, std::string("internal error: ") + error.what());
+  }
+}

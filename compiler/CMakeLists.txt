@@ -1,0 +1,2 @@
+tosim_library(compiler)
+target_link_libraries(tosim_compiler PUBLIC tosim_model)

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace tosim {
+
+/// "major.minor.patch"
+const char* version();
+
+}  // namespace tosim

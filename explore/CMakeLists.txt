@@ -1,0 +1,2 @@
+tosim_library(explore)
+target_link_libraries(tosim_explore PUBLIC tosim_driver tosim_traces)
