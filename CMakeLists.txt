@@ -14,6 +14,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(TOSIM_TESTS "Build the tests and benchmarks" ON)
 option(TOSIM_PYTHON "Build the Python module" OFF)
+option(TOSIM_SANITIZE "Use the address and undefined-behaviour sanitizers" OFF)
+option(TOSIM_FUZZ "Link the targets of test/fuzz with libFuzzer; needs Clang" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/library.cmake)

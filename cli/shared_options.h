@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "compiler/compile.h"
 #include "driver/config_choice.h"
 #include "driver/model.h"
 
@@ -12,5 +13,28 @@ namespace tosim::cli {
 
 /// -c, --set and -O0.
 void add_config_options(Command& command, ConfigChoice& choice);
+
+/// MODEL and --input-shape.
+struct ModelArguments {
+  std::string source;
+  std::vector<std::string> input_shapes;
+
+  void add_to(Command& command);
+  /// `input_files` settle the shapes that the model leaves open and --input-shape does not give.
+  Model load(std::vector<TensorFile> input_files = {}) const;
+};
+
+/// --inferences, --mappings and --dump-passes.
+struct CompileArguments {
+  int64_t inferences = 1;
+  std::string mappings_path;
+  std::string dump_folder;
+
+  void add_to(Command& command);
+  CompileOptions options() const;
+};
+
+/// The words of -i: "FILE" or "NAME=FILE".
+std::vector<TensorFile> parse_tensor_files(const std::vector<std::string>& words);
 
 }  // namespace tosim::cli

@@ -8,16 +8,18 @@
 
 namespace tosim {
 
-/// What -c and --set say.
+/// What -c, --set and -O0 say.
 struct ConfigChoice {
   std::string source;                  ///< A YAML file or a preset; may be empty.
   std::vector<std::string> overrides;  ///< KEY=VALUE, applied in order.
+  bool plain = false;                  ///< Turns every optimisation off.
 };
 
 /// Without a source, the overrides apply to the default config.
 Config resolve_config(const ConfigChoice& choice);
 
-/// Without a source, a program's overrides apply to the config that it was compiled for.
+/// Without a source, a program's overrides apply to the config that it was compiled for. A config
+/// that the program cannot run on is refused.
 Config resolve_config(const ConfigChoice& choice, const Model& model);
 
 }  // namespace tosim

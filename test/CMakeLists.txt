@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+add_subdirectory(fuzz)
+
 # Tests spend their time in the libraries, and compile much faster unoptimised.
 add_compile_options(-O0)
 
@@ -15,6 +17,9 @@ foreach(folder model compiler sim traces driver explore)
     add_executable(${folder}_tests ${sources})
     target_link_libraries(${folder}_tests PRIVATE tosim_test_support tosim_${folder} rapidcheck
                                                   GTest::gmock_main)
+    if(NOT folder STREQUAL model)
+      target_link_libraries(${folder}_tests PRIVATE tosim_driver)
+    endif()
     add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
