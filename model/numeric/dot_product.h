@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "model/numeric/scalar.h"
 
@@ -39,5 +40,19 @@ struct FourierPoint {
 /// `sum` plus what the input element at `input` gives to the output element at `output`.
 float add_fourier_term(const FourierTransform& transform, float sum, FourierPoint output,
                        FourierPoint input, float real, float imaginary);
+
+/// add_fourier_term() with the sines and cosines worked out beforehand.
+class FourierTable {
+ public:
+  explicit FourierTable(const FourierTransform& transform);
+
+  float add_term(float sum, FourierPoint output, FourierPoint input, float real,
+                 float imaginary) const;
+
+ private:
+  FourierTransform transform_;
+  std::vector<float> cosines_;
+  std::vector<float> sines_;
+};
 
 }  // namespace tosim

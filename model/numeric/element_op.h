@@ -65,6 +65,9 @@ struct ElementOp {
   bool input_unsigned = false;
   bool output_unsigned = false;
   bool ignore_nan = false;
+  /// The REQUIREs that TOSA 1.0 added: a logical shift is below the type's width, rather than
+  /// below 32, and pow takes finite arguments and no negative base.
+  bool strict_domain = false;
 
   bool operator==(const ElementOp&) const = default;
 };

@@ -49,4 +49,8 @@ struct Resampling {
 Scalar resample(const Resampling& op, const ResizeTaps& y, const ResizeTaps& x,
                 const std::array<Scalar, 4>& corners);
 
+/// Bilinear resample() of floats, in fp64 and before its one rounding.
+double interpolate(const Resampling& op, const ResizeTaps& y, const ResizeTaps& x,
+                   const std::array<Scalar, 4>& corners);
+
 }  // namespace tosim

@@ -1,0 +1,135 @@
+#include "model/cases/test_case.h"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "model/base/files.h"
+#include "model/base/limits.h"
+#include "model/base/spelling.h"
+
+namespace tosim {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+Json parse_object(const std::string& path) {
+  const std::string text = read_text_file(path);
+  if (std::ssize(text) > limits::kYamlBytes) {
+    fail(Failure::bad_input, "{} has {} bytes, and the limit for a desc.json is {}", path,
+         text.size(), limits::kYamlBytes);
+  }
+  if (trim(text).empty()) fail(Failure::bad_input, "{} is empty", path);
+  try {
+    Json json = Json::parse(text);
+    if (!json.is_object()) fail(Failure::bad_input, "{} must hold a JSON object", path);
+    return json;
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    const std::string_view reason = what.substr(what.find(']') + 2);
+    fail(Failure::bad_input, "{} is not valid JSON: {}", path,
+         reason.substr(0, std::min<size_t>(reason.find("; last read"), 200)));
+  }
+}
+
+/// The keys of a desc.json.
+class Description {
+ public:
+  explicit Description(const std::string& path) : path_(path), json_(parse_object(path)) {}
+
+  /// One name stands for a list of one, and a missing key for an empty list.
+  std::vector<std::string> names(const char* key) const {
+    const auto found = json_.find(key);
+    if (found == json_.end()) return {};
+    std::vector<std::string> result;
+    for (const Json& entry : *found) {
+      if (!entry.is_string() || found->is_object()) {
+        fail(Failure::bad_input, "{}: \"{}\" must be a name in quotes, or a list of them", path_,
+             key);
+      }
+      result.push_back(entry.get<std::string>());
+    }
+    return result;
+  }
+
+  /// A file for each entry of `names_key`. They are empty if an optional `key` is left out.
+  std::vector<std::string> files(const char* key, const char* names_key, bool optional) const {
+    std::vector<std::string> result = names(key);
+    const size_t count = names(names_key).size();
+    if (result.empty() && optional) result.resize(count);
+    if (result.size() != count) {
+      fail(Failure::bad_input, "{}: \"{}\" has {} entries and \"{}\" has {}; they must pair up",
+           path_, names_key, count, key, result.size());
+    }
+    return result;
+  }
+
+  std::optional<Failure> expected_failure() const {
+    const auto code = json_.find("expected_return_code");
+    if (code != json_.end()) {
+      const int64_t number = code->is_number_integer() ? code->get<int64_t>() : -1;
+      if (number == 1 || number == 2) return static_cast<Failure>(number);
+      if (number != 0) {
+        fail(Failure::bad_input, "{}: \"expected_return_code\" must be 0, 1 or 2", path_);
+      }
+    }
+    const auto fails = json_.find("expected_failure");
+    if (fails == json_.end()) return std::nullopt;
+    if (!fails->is_boolean()) {
+      fail(Failure::bad_input, "{}: \"expected_failure\" must be true or false", path_);
+    }
+    return fails->get<bool>() ? std::optional(Failure::illegal) : std::nullopt;
+  }
+
+ private:
+  std::string path_;
+  Json json_;
+};
+
+/// The file itself, or its JSON twin if only that exists.
+std::string locate(const fs::path& folder, const std::string& file) {
+  if (file.empty()) return {};
+  const fs::path path = folder / file;
+  const fs::path twin = fs::path(path).replace_extension(".json");
+  std::error_code ignored;
+  return !fs::exists(path, ignored) && fs::exists(twin, ignored) ? twin : path;
+}
+
+}  // namespace
+
+bool looks_like_case(const Bytes& content) {
+  const std::string_view start(reinterpret_cast<const char*>(content.data()),
+                               std::min(content.size(), limits::kYamlBytes));
+  const size_t first = start.find_first_not_of(" \t\r\n\xef\xbb\xbf");
+  if (first == std::string_view::npos || start[first] != '{') return false;
+  return start.find("\"tosa_file\"") != std::string_view::npos ||
+         start.find("\"ifm_name\"") != std::string_view::npos;
+}
+
+TestCase read_case(const std::string& path, const std::string& folder) {
+  const Description description(path);
+  TestCase result;
+  result.folder = folder.empty() ? fs::path(path).parent_path().string() : folder;
+  const std::vector<std::string> graphs = description.names("tosa_file");
+  if (graphs.size() != 1 || graphs[0].empty()) {
+    fail(Failure::bad_input, "{}: \"tosa_file\" must name the one file that has the graph", path);
+  }
+  result.graph_path = locate(result.folder, graphs[0]);
+
+  const auto input_names = description.names("ifm_name");
+  const auto input_files = description.files("ifm_file", "ifm_name", false);
+  for (size_t index = 0; index < input_names.size(); ++index) {
+    result.inputs.push_back({input_names[index], locate(result.folder, input_files[index])});
+  }
+  const auto output_names = description.names("ofm_name");
+  const auto output_files = description.files("ofm_file", "ofm_name", true);
+  const auto expected_files = description.files("expected_result_file", "ofm_name", true);
+  for (size_t index = 0; index < output_names.size(); ++index) {
+    result.outputs.push_back(
+        {output_names[index], output_files[index], locate(result.folder, expected_files[index])});
+  }
+  result.expected_failure = description.expected_failure();
+  return result;
+}
+
+}  // namespace tosim

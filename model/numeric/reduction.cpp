@@ -1,0 +1,111 @@
+#include "model/numeric/reduction.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "model/base/error.h"
+#include "model/numeric/arithmetic.h"
+#include "model/numeric/ranges.h"
+
+namespace tosim {
+namespace {
+
+/// The value that any element replaces in a search for the largest, or the smallest.
+Scalar extreme(const Reduction& op, bool seeks_largest) {
+  const Type type = op.input_type;
+  if (!is_float(type)) return {seeks_largest ? lowest(type) : highest(type)};
+  if (op.ignore_nan) return rounded(Type::fp32, NAN);
+  return Scalar::of_real(seeks_largest ? -INFINITY : INFINITY);
+}
+
+Scalar multiply(Type type, Scalar a, Scalar b) {
+  if (is_float(type)) return rounded(type, static_cast<double>(a.real()) * b.real());
+  const uint64_t product = static_cast<uint64_t>(a.integer) * static_cast<uint64_t>(b.integer);
+  return {wrap_to(type, static_cast<int64_t>(product))};
+}
+
+/// Of equal elements the first wins, and all NaNs are equal.
+bool beats(const Reduction& op, Scalar element, Scalar best) {
+  if (!is_float(op.input_type)) return element.integer > best.integer;
+  const bool element_is_nan = std::isnan(element.real());
+  if (element_is_nan != std::isnan(best.real())) return element_is_nan != op.ignore_nan;
+  return element.real() > best.real();
+}
+
+Scalar divide_by_count(const Reduction& op, const ReduceState& state) {
+  if (state.count <= 0) fail(Failure::unpredictable, "the window has no element to average");
+  if (is_float(op.output_type)) {
+    return rounded(op.output_type, static_cast<double>(state.value.real()) / state.count);
+  }
+  // The specification's reciprocal_scale.
+  const int bits = std::bit_width(static_cast<uint32_t>(state.count - 1));
+  const int64_t multiplier = (((int64_t{1} << 30) + 1) << bits) / state.count;
+  const int64_t mean = apply_scale_32(state.value.integer, multiplier, 30 + bits, false);
+  return {std::clamp(mean + op.output_zero_point, lowest(op.output_type), highest(op.output_type))};
+}
+
+}  // namespace
+
+std::string_view name_of(ReduceFunction function) {
+  static constexpr std::array<std::string_view, 8> kNames = {
+      "sum", "product", "maximum", "minimum", "all", "any", "argmax", "average"};
+  return kNames.at(static_cast<size_t>(function));
+}
+
+ReduceState start_reduction(const Reduction& op) {
+  using enum ReduceFunction;
+  switch (op.function) {
+    case product:
+      return {is_float(op.accumulator_type) ? Scalar::of_real(1) : Scalar{1}};
+    case all:
+      return {{1}};
+    case maximum:
+    case argmax:
+      return {extreme(op, true)};
+    case minimum:
+      return {extreme(op, false)};
+    default:
+      return {};
+  }
+}
+
+void reduce(const Reduction& op, ReduceState& state, Scalar element) {
+  using enum ReduceFunction;
+  switch (op.function) {
+    case average:
+      if (!is_float(op.input_type)) element.integer -= op.input_zero_point;
+      [[fallthrough]];
+    case sum:
+      state.value = apply_add(op.accumulator_type, state.value, element);
+      break;
+    case product:
+      state.value = multiply(op.accumulator_type, state.value, element);
+      break;
+    case maximum:
+    case any:
+      state.value = apply_max(op.input_type, state.value, element, op.ignore_nan);
+      break;
+    case minimum:
+    case all:
+      state.value = apply_min(op.input_type, state.value, element, op.ignore_nan);
+      break;
+    case argmax:
+      if (beats(op, element, state.value)) {
+        state.value = element;
+        state.best_index = state.count;
+      }
+      break;
+  }
+  if (state.count < INT32_MAX) ++state.count;
+}
+
+Scalar finish_reduction(const Reduction& op, const ReduceState& state) {
+  if (op.function == ReduceFunction::argmax) return {state.best_index};
+  if (op.function == ReduceFunction::average) return divide_by_count(op, state);
+  if (is_float(op.output_type)) return rounded(op.output_type, state.value.real());
+  return {require_fit(op.output_type, state.value.integer, "the result")};
+}
+
+}  // namespace tosim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "model/tensor/tensor.h"
+
+namespace tosim {
+
+/// Elements as NumPy holds them, before they are taken as a TOSA type.
+struct Array {
+  std::string dtype;  ///< Byte order, kind and size: "<i4".
+  Shape shape;
+  bool fortran_order = false;
+  Bytes data;
+};
+
+/// `declared` with the array's values; `origin` names the array in messages. The shapes must be
+/// equal, though rank 0 may be given as [1].
+///
+/// Integers of any width must fit the type, and floats of any width are rounded to it. Only NumPy's
+/// default types, int64 and float64, pass between integers and floats, and only if no value
+/// changes. Raw bytes, or unsigned integers, as wide as a bf16 or an fp8 are its bits. With
+/// `is_unsigned`, an int8 or int16 also takes the values of its unsigned twin.
+Tensor to_tensor(const Array& array, const Tensor& declared, const std::string& origin,
+                 bool is_unsigned = false);
+
+enum class ArrayStyle : uint8_t {
+  numbers,         ///< Types that NumPy knows: bf16 and fp8 widen to fp32.
+  reference_0_80,  ///< Arm's reference model up to 0.80: narrow integers widen to int32 too.
+  reference_0_90,  ///< The same after that, when integers keep their width.
+  reference_1_0,   ///< The same from 1.0, when bf16 and fp8 are raw bytes.
+};
+
+Array to_array(const Tensor& tensor, ArrayStyle style = ArrayStyle::numbers);
+
+}  // namespace tosim

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "model/tensor/array.h"
+
+/// Tensor files: .npy, or the JSON of the TOSA conformance suite. The content decides which.
+namespace tosim {
+
+/// `declared` with the file's values, by the rules of to_tensor().
+Tensor read_tensor(const std::string& path, const Tensor& declared, bool is_unsigned = false);
+
+/// Likewise, for content that has been read already; `path` is for messages.
+Tensor parse_tensor(const Bytes& content, const std::string& path, const Tensor& declared,
+                    bool is_unsigned = false);
+
+Shape read_tensor_shape(const std::string& path);
+
+/// Writes a .npy file.
+void write_tensor(const std::string& path, const Tensor& tensor,
+                  ArrayStyle style = ArrayStyle::numbers);
+
+}  // namespace tosim
