@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "model/base/bytes.h"
@@ -12,6 +13,8 @@ namespace tosim {
 bool is_topology(const Bytes& content);
 
 /// A checked int8 graph with an independent layer for each row; `path` is for messages.
-Graph read_topology(const Bytes& content, const std::string& path);
+/// `on_note` hears of columns that have no effect.
+Graph read_topology(const Bytes& content, const std::string& path,
+                    const std::function<void(const std::string&)>& on_note = {});
 
 }  // namespace tosim

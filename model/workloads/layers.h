@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/workloads/network.h"
+
+/// TFLite's int8 layers, each as the TOSA operators that its converter lowers it to. A function
+/// without a `name` continues the current layer.
+namespace tosim::workloads {
+
+enum class Activation : uint8_t { none, relu, relu6, hard_swish, hard_sigmoid, gelu, silu };
+
+enum class Padding : uint8_t {
+  same,   ///< ceil(input / stride) outputs.
+  valid,  ///< Only whole windows.
+  cover,  ///< As valid, but a last window that hangs over the edge counts, as in SCALE-Sim.
+};
+
+struct Window {
+  int64_t height = 1;
+  int64_t width = 1;
+  int64_t stride = 1;
+  Padding padding = Padding::same;
+  int64_t dilation = 1;
+};
+
+constexpr Window square(int64_t size, int64_t stride = 1) { return {size, size, stride}; }
+
+// Layers with weights or windows, in dot_layers.cpp. Images are NHWC.
+
+Value convolution(Network& network, const std::string& name, const Value& input, int64_t filters,
+                  const Window& window, Activation activation);
+Value depthwise(Network& network, const std::string& name, const Value& input, const Window& window,
+                Activation activation, int64_t multiplier = 1);
+/// A 2x2 transposed convolution that doubles the height and width.
+Value up_convolution(Network& network, const std::string& name, const Value& input,
+                     int64_t filters);
+/// From [rows, inputs] to [rows, outputs], with `rms` before the activation.
+Value dense(Network& network, const std::string& name, const Value& input, int64_t outputs,
+            Activation activation = Activation::none, double rms = 1);
+/// `gain` times the batched product, which the caller expects to have `rms`.
+Value matmul(Network& network, const std::string& name, const Value& left, const Value& right,
+             double gain, double rms);
+Value max_pool(Network& network, const std::string& name, const Value& input, const Window& window);
+/// AVG_POOL2D over the whole image, as [batch, channels].
+Value average_pool(Network& network, const std::string& name, const Value& input);
+
+// Element-wise layers and reductions, in vector_layers.cpp.
+
+/// How a layer quantizes a result of `rms` that goes through `activation`.
+Quantization quantization_before(Activation activation, double rms);
+/// `input` must be quantized as quantization_before() says.
+Value activate(Network& network, const Value& input, Activation activation);
+/// A TABLE of `function`, whose results lie within `quantization`.
+Value look_up(Network& network, const Value& input, Quantization quantization,
+              const std::function<double(double)>& function);
+Value sum(Network& network, const Value& left, const Value& right,
+          Activation activation = Activation::none);
+Value difference(Network& network, const Value& left, const Value& right);
+Value product(Network& network, const Value& left, const Value& right);
+/// The axes stay, with an extent of 1. The result is quantized as the input is.
+Value mean(Network& network, const Value& input, const std::vector<int32_t>& axes);
+
+// In normalization_layers.cpp. All work along the last axis.
+
+Value softmax(Network& network, const std::string& name, const Value& input);
+Value layer_norm(Network& network, const std::string& name, const Value& input);
+Value rms_norm(Network& network, const std::string& name, const Value& input);
+
+// In layout_layers.cpp.
+
+Value reshape(Network& network, const Value& input, const Shape& shape);
+Value transpose(Network& network, const Value& input, const Shape& permutation);
+Value slice(Network& network, const Value& input, const Shape& start, const Shape& shape);
+/// `second` is first rescaled to the quantization of `first`, if they differ.
+Value concatenate(Network& network, const Value& first, const Value& second, int32_t axis);
+Value requantize(Network& network, const Value& input, Quantization quantization);
+
+}  // namespace tosim::workloads

@@ -1,0 +1,51 @@
+#include <cmath>
+
+#include "model/workloads/layers.h"
+
+namespace tosim::workloads {
+namespace {
+
+Value rearrange(Network& network, OpKind kind, const Value& input, const Shape& shape,
+                const Attributes& attributes) {
+  return {network.add(kind, {input.id}, Type::int8, shape, attributes), shape, input.quantization,
+          input.rms};
+}
+
+}  // namespace
+
+Value reshape(Network& network, const Value& input, const Shape& shape) {
+  return shape == input.shape ? input : rearrange(network, OpKind::reshape, input, shape, {});
+}
+
+Value transpose(Network& network, const Value& input, const Shape& permutation) {
+  Shape shape;
+  for (const int64_t axis : permutation) shape.push_back(input.shape[axis]);
+  return rearrange(network, OpKind::transpose, input, shape, {.permutation = permutation});
+}
+
+Value slice(Network& network, const Value& input, const Shape& start, const Shape& shape) {
+  if (shape == input.shape) return input;
+  return rearrange(network, OpKind::slice, input, shape, {.start = start});
+}
+
+Value concatenate(Network& network, const Value& first, const Value& second, int32_t axis) {
+  const Value matched = requantize(network, second, first.quantization);
+  Value result = first;
+  result.shape[axis] += second.shape[axis];
+  result.id =
+      network.add(OpKind::concat, {first.id, matched.id}, Type::int8, result.shape, {.axis = axis});
+  const double share =
+      static_cast<double>(first.shape[axis]) / static_cast<double>(result.shape[axis]);
+  result.rms = std::sqrt(share * first.rms * first.rms + (1 - share) * second.rms * second.rms);
+  return result;
+}
+
+Value requantize(Network& network, const Value& input, Quantization quantization) {
+  const Quantization& from = input.quantization;
+  if (from.scale == quantization.scale && from.zero_point == quantization.zero_point) return input;
+  return {network.rescale(input.id, {from.scale / quantization.scale}, from.zero_point, Type::int8,
+                          quantization.zero_point),
+          input.shape, quantization, input.rms};
+}
+
+}  // namespace tosim::workloads

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/graph/graph_builder.h"
+
+namespace tosim::workloads {
+
+/// An integer `q` stands for the real number `scale * (q - zero_point)`.
+struct Quantization {
+  double scale = 1;
+  int64_t zero_point = 0;
+};
+
+/// The int8 quantization that covers `low` to `high`, which include 0.
+Quantization covering(double low, double high);
+
+/// A quantized tensor. `rms` is the expected root mean square of its real values. It takes the
+/// place of calibration: each layer picks its scales from it, so values neither die nor saturate.
+struct Value {
+  TensorId id = 0;
+  Shape shape;
+  Quantization quantization;
+  double rms = 1;
+};
+
+/// A graph under construction, with the steps that the lowerings of all layers share.
+class Network {
+ public:
+  explicit Network(uint64_t seed) : random_state_(seed) {}
+
+  /// The tensors that follow are called "NAME", "NAME/1", "NAME/2"...
+  void begin_layer(std::string name);
+
+  /// An input whose values are spread evenly over all of int8, as seeded inputs are.
+  Value input(const std::string& name, const Shape& shape, Quantization quantization);
+  void output(const Value& value, const std::string& name);
+
+  /// A seeded int8 constant, spread evenly from -127 to 127.
+  TensorId weights(const Shape& shape);
+  /// An int8 constant with the real value `at(index)`, which lies between -`bound` and `bound`.
+  Value constant(const Shape& shape, double bound, const std::function<double(int64_t)>& at);
+  TensorId integers(Type type, const Shape& shape, const std::vector<double>& values);
+  /// A seeded number from `low` to `high`.
+  double draw(double low, double high);
+
+  TensorId add(OpKind kind, std::vector<TensorId> inputs, Type type, Shape shape,
+               Attributes attributes = {});
+  /// RESCALE by one factor, or by one for each channel.
+  TensorId rescale(TensorId input, const std::vector<double>& factors, int64_t input_zp, Type type,
+                   int64_t output_zp);
+  /// The value without its zero point, times `factor`, as int32.
+  TensorId widen(const Value& value, double factor = 1);
+  /// An int32 tensor with the given scale, as int8.
+  Value narrow(TensorId wide, double scale, Quantization quantization, double rms);
+
+  Graph finish();
+
+ private:
+  uint64_t next_bits();
+  std::string next_name();
+  void reserve(const Shape& shape, Type type);
+
+  GraphBuilder builder_;
+  uint64_t random_state_;
+  std::string layer_;
+  int64_t results_in_layer_ = 0;
+  int64_t constants_in_layer_ = 0;
+  double constant_bytes_ = 0;
+  /// Weights are drawn last, so that a network past the limit is refused before they take memory.
+  std::vector<std::span<uint8_t>> undrawn_;
+  std::vector<std::string> output_names_;
+};
+
+/// The root mean square of weights, and of seeded inputs around a zero point of 0.
+inline constexpr double kUniformRms = 73.6;
+
+}  // namespace tosim::workloads

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "model/workloads/network.h"
+
+/// One function for each built-in workload. workloads.cpp lists them with their parameters.
+namespace tosim::workloads {
+
+/// Has every parameter of the workload, each within its range.
+using Arguments = std::map<std::string, int64_t, std::less<>>;
+
+// In convolutional_networks.cpp.
+void build_convolution(Network& network, const Arguments& arguments);
+void build_keyword_spotter(Network& network, const Arguments& arguments);
+void build_resnet18(Network& network, const Arguments& arguments);
+void build_resnet50(Network& network, const Arguments& arguments);
+void build_mobilenet_v2(Network& network, const Arguments& arguments);
+void build_mobilenet_v3(Network& network, const Arguments& arguments);
+void build_unet(Network& network, const Arguments& arguments);
+
+// In transformers.cpp.
+void build_gemm(Network& network, const Arguments& arguments);
+void build_transformer_encoder(Network& network, const Arguments& arguments);
+void build_llm_decode(Network& network, const Arguments& arguments);
+
+/// Fails unless the argument `multiple` is one of the argument `divisor`.
+void require_multiple(const Arguments& arguments, const std::string& multiple,
+                      const std::string& divisor);
+
+/// Gives a seeded input a root mean square of about 1.
+inline constexpr Quantization kInputQuantization{1 / kUniformRms, -1};
+
+}  // namespace tosim::workloads
