@@ -3,42 +3,135 @@
 #include <cstdint>
 
 #include "model/config/compiler_settings.h"
+#include "model/config/technology.h"
 
 namespace tosim {
 
 enum class Dataflow : uint8_t { weight_stationary, output_stationary, input_stationary };
+enum class Arbitration : uint8_t { round_robin, oldest_first };
+enum class DramModel : uint8_t { simple, banked };
 
-/// An NPU. The members mirror the keys of a config file.
+/// An NPU. The members mirror the keys of a config file, and docs/cycle-model.md gives the rules
+/// that they take part in. Cycles are those of the NPU's clock.
 struct Config {
   double clock_mhz = 1000;
-  int64_t tiles = 4;
+  int64_t tiles = 4;  ///< Each has a MAC array, accumulators, SRAM, a vector unit and DMA channels.
+
   struct MacArray {
     int64_t rows = 32;
     int64_t cols = 32;
     Dataflow dataflow = Dataflow::weight_stationary;
+    /// The next stationary block loads, and the last drains, while the array computes.
+    bool overlap_weight_loads = true;
+    int64_t load_rows_per_cycle = 1;  ///< How fast a stationary block shifts in or out.
+    /// The rows take a flat run of kernel positions and channels, not one position at a time.
+    bool flatten_kernel = true;
+    /// In a depthwise convolution each column has its own channel; otherwise one column works.
+    bool depthwise_columns = true;
+    int64_t setup_cycles = 0;  ///< Before each command.
+    /// Cycles that a cell takes for one MAC, by the type of the input.
+    int64_t int8_cycles = 1;
+    int64_t int16_cycles = 2;
+    int64_t fp8_cycles = 1;
+    int64_t fp16_cycles = 2;  ///< Also bf16.
+    int64_t fp32_cycles = 4;
+
+    bool operator==(const MacArray&) const = default;
   } mac_array;
+
   struct Accumulator {
     int64_t size_bytes = 64 << 10;
+    int64_t port_bytes = 0;  ///< Of sums updated in a cycle; 0 is as wide as the array.
+
+    bool operator==(const Accumulator&) const = default;
   } accumulator;
+
   struct Sram {
     int64_t size_bytes = 512 << 10;
     int64_t banks = 16;
-    int64_t bank_width_bytes = 32;
+    int64_t bank_width_bytes = 32;  ///< A word: what one access moves.
+    int64_t ports = 1;              ///< Accesses that a bank serves in a cycle.
+    int64_t latency_cycles = 2;
+    int64_t interleave_words = 1;  ///< Consecutive words that lie in one bank.
+    /// Each round of the banks starts one bank further on, which spreads power-of-two strides.
+    bool skew = true;
+
+    bool operator==(const Sram&) const = default;
   } sram;
+
   struct Vector {
     int64_t lanes = 64;
+    int64_t setup_cycles = 0;    ///< Before each command.
+    int64_t latency_cycles = 4;  ///< The depth of the pipeline.
+    /// Cycles that a lane takes for one step, by operation.
+    int64_t simple_cycles = 1;
+    int64_t multiply_cycles = 1;  ///< Also RESCALE.
+    int64_t table_cycles = 1;
+    int64_t divide_cycles = 4;  ///< Also reciprocals.
+    int64_t transcendental_cycles = 4;
+    /// What those are multiplied by for inputs wider than a byte.
+    int64_t int16_factor = 1;
+    int64_t int32_factor = 1;  ///< Also int48.
+    int64_t fp16_factor = 1;   ///< Also bf16.
+    int64_t fp32_factor = 1;
+
+    bool operator==(const Vector&) const = default;
   } vector;
+
   struct Dma {
     int64_t channels = 2;
+    int64_t setup_cycles = 4;         ///< Before each command's first burst.
+    int64_t burst_bytes = 256;        ///< A burst never crosses a multiple of this.
+    int64_t outstanding_bursts = 64;  ///< That a channel may have in flight.
+
+    bool operator==(const Dma&) const = default;
   } dma;
+
   struct Interconnect {
     int64_t link_bytes_per_cycle = 64;  ///< Of each tile's link, in each direction.
+    int64_t latency_cycles = 4;         ///< Of one crossing.
+    bool multicast = true;              ///< Otherwise the source is read again for each target.
+    Arbitration arbitration = Arbitration::round_robin;  ///< Among those who want the DRAM.
+
+    bool operator==(const Interconnect&) const = default;
   } interconnect;
+
   struct Dram {
-    double bytes_per_cycle = 32;
-    int64_t latency_cycles = 100;
+    DramModel model = DramModel::simple;
+    double bytes_per_cycle = 32;   ///< The peak, over all channels.
+    int64_t latency_cycles = 100;  ///< In the banked model, what comes on top of the device's own.
+    int64_t access_bytes = 32;     ///< The DRAM moves whole, aligned blocks of this size.
+
+    /// The rest is for the banked model alone. The defaults are LPDDR4-3200's.
+    int64_t channels = 4;
+    int64_t banks = 8;                  ///< In each channel.
+    int64_t row_bytes = 2048;           ///< Of one bank.
+    int64_t interleave_bytes = 256;     ///< Consecutive bytes that lie in one channel.
+    double cas_ns = 17.5;               ///< tCL: from a column command to its data.
+    double activate_ns = 18;            ///< tRCD: from opening a row to a column command.
+    double precharge_ns = 18;           ///< tRP: closing a row.
+    double row_active_ns = 42;          ///< tRAS: the least time that a row stays open.
+    double turnaround_ns = 10;          ///< tWTR: the bus rests between a read and a write.
+    double refresh_interval_ns = 3904;  ///< tREFI; 0 for no refresh.
+    double refresh_ns = 280;            ///< tRFC: all banks of a channel are unavailable.
+
+    bool operator==(const Dram&) const = default;
   } dram;
+
+  struct CommandProcessor {
+    int64_t launch_cycles = 0;  ///< From the start of a run to its first fetch.
+    int64_t issue_cycles = 1;   ///< For each command.
+    int64_t queue_depth = 64;   ///< Commands that each queue holds, waits and signals included.
+    int64_t fetch_buffer_bytes = 4 << 10;  ///< How far it reads ahead in the stream.
+    int64_t semaphore_latency_cycles = 4;  ///< From a signal until a wait can see it.
+
+    bool operator==(const CommandProcessor&) const = default;
+  } command_processor;
+
+  Technology technology;
   CompilerSettings compiler;
+
+  bool operator==(const Config&) const = default;
 };
 
 }  // namespace tosim

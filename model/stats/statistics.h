@@ -1,0 +1,156 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/config/config.h"
+
+/// What a run counted. docs/statistics.md defines each figure.
+namespace tosim {
+
+/// Why a unit that has work does none in a cycle.
+enum class Stall : uint8_t {
+  wait_dma,       ///< At a wait for a DMA channel's semaphore.
+  wait_mac,       ///< Likewise, a MAC array's.
+  wait_vector,    ///< Likewise, a vector unit's.
+  sram_conflict,  ///< The SRAM banks have not served its accesses yet.
+  dram,           ///< Its bursts are queued for the DRAM or on their way.
+  interconnect,   ///< Its bursts are on the links.
+  drain,          ///< Its last command is still in the pipeline.
+  launch,         ///< The command processor has not been started yet.
+  fetch,          ///< The command processor's next command has not arrived.
+  queue_full,     ///< The queue for its next command is full.
+  barrier,        ///< It is at a branch or a repeat, and the queues have not drained.
+};
+inline constexpr int kStallCount = 11;
+std::string_view name_of(Stall cause);
+
+enum class UnitKind : uint8_t { mac, vector, dma, command_processor, dram };
+std::string_view name_of(UnitKind kind);
+
+/// What limits a layer. `latency` means that no resource is busy for even half of its cycles.
+enum class Bound : uint8_t { mac, vector, dram, interconnect, sram, latency };
+std::string_view name_of(Bound bound);
+
+/// The events that cost energy. The sum over the units equals that over the layers.
+struct EventCounts {
+  int64_t int8_macs = 0;  ///< Also those of int4 weights and of fp8.
+  int64_t int16_macs = 0;
+  int64_t fp16_macs = 0;  ///< Also bf16.
+  int64_t fp32_macs = 0;
+  int64_t vector_steps = 0;       ///< One for each element and step.
+  int64_t accumulator_bytes = 0;  ///< Read and written.
+  int64_t sram_read_bytes = 0;    ///< In whole words.
+  int64_t sram_write_bytes = 0;
+  int64_t link_bytes = 0;  ///< Delivered by the interconnect; a multicast counts for each target.
+  int64_t dram_read_bytes = 0;  ///< As asked for, without the rest of a partly used block.
+  int64_t dram_write_bytes = 0;
+
+  int64_t macs() const { return int8_macs + int16_macs + fp16_macs + fp32_macs; }
+  int64_t dram_bytes() const { return dram_read_bytes + dram_write_bytes; }
+  EventCounts& operator+=(const EventCounts& other);
+  bool operator==(const EventCounts&) const = default;
+};
+
+/// Busy, idle and stall cycles add up to the run's.
+struct UnitStatistics {
+  std::string name;  ///< "tile0.mac", "tile0.vector", "tile0.dma1", "command_processor", "dram".
+  UnitKind kind = UnitKind::mac;
+  int32_t tile = -1;  ///< Negative for a unit outside the tiles.
+  int64_t commands = 0;
+  int64_t busy_cycles = 0;
+  int64_t idle_cycles = 0;
+  std::array<int64_t, kStallCount> stall_cycles{};  ///< Indexed by Stall.
+  EventCounts counts;                               ///< What its commands caused.
+
+  int64_t stalled(Stall cause) const { return stall_cycles[static_cast<size_t>(cause)]; }
+  bool operator==(const UnitStatistics&) const = default;
+};
+
+/// Where the slots went that did no useful MAC. A slot is one cell of one array for one cycle.
+struct UnusedMacSlots {
+  int64_t shape = 0;      ///< Cells outside the block while the array streams.
+  int64_t data_type = 0;  ///< The further cycles of types that take more than one.
+  int64_t fill = 0;       ///< Set-up, loading, fill and drain, and a narrow accumulator port.
+  int64_t waiting = 0;    ///< The rest of the layer's cycles: no data, or no work.
+
+  bool operator==(const UnusedMacSlots&) const = default;
+};
+
+struct LayerStatistics {
+  std::string name;  ///< This and the next four come from the program's LayerRecord.
+  std::vector<std::string> operators;
+  std::string tiling;
+  std::string placement;
+  int64_t predicted_cycles = 0;
+  int64_t cycles = 0;       ///< Its share: the layers' cycles add up to the run's.
+  int64_t start_cycle = 0;  ///< Of its first command, which may be a prefetch.
+  int64_t end_cycle = 0;    ///< When its last command retired.
+  int64_t macs = 0;
+  double mac_utilization = 0;       ///< 0 to 1.
+  double arithmetic_intensity = 0;  ///< MACs for each DRAM byte; 0 without DRAM traffic.
+  Bound bound = Bound::latency;
+  UnusedMacSlots unused_mac_slots;
+  EventCounts counts;  ///< Its traffic, the fetch of its commands included.
+
+  bool operator==(const LayerStatistics&) const = default;
+};
+
+/// One level of the memory system, over all tiles.
+struct LevelStatistics {
+  int64_t read_bytes = 0;
+  int64_t write_bytes = 0;
+  double bytes_per_cycle = 0;  ///< Reads and writes, averaged over the run.
+  double peak_bytes_per_cycle = 0;
+
+  bool operator==(const LevelStatistics&) const = default;
+};
+
+/// What the banked DRAM model adds. Cycles are those that data buses lost, over all channels.
+struct DramBankStatistics {
+  int64_t row_hits = 0;
+  int64_t row_misses = 0;
+  int64_t row_miss_cycles = 0;
+  int64_t turnaround_cycles = 0;
+  int64_t refresh_cycles = 0;
+
+  bool operator==(const DramBankStatistics&) const = default;
+};
+
+/// Totals cover all the inferences of the run.
+struct Statistics {
+  Config config;
+  int64_t cycles = 0;
+  int64_t inferences = 1;
+  int64_t first_inference_cycles = 0;
+  double sustained_cycles = 0;  ///< For each inference after the first; `cycles` if there is one.
+  int64_t commands = 0;         ///< Issued, waits and signals included.
+  int64_t macs = 0;
+  int64_t peak_macs_per_cycle = 0;
+  double mac_utilization = 0;  ///< 0 to 1.
+  EventCounts counts;
+
+  LevelStatistics dram;
+  LevelStatistics interconnect;  ///< Reads go into tiles, and writes come out of them.
+  LevelStatistics sram;
+  LevelStatistics accumulator;
+  int64_t fetch_bytes = 0;  ///< The part of dram.read_bytes that was commands.
+  DramBankStatistics dram_banks;
+  std::vector<int64_t> sram_high_water_bytes;  ///< For each tile.
+
+  /// Each tile's units in the order of Queue::unit, then the command processor, then the DRAM.
+  std::vector<UnitStatistics> units;
+  std::vector<LayerStatistics> layers;  ///< At least one.
+
+  double milliseconds() const { return static_cast<double>(cycles) / (config.clock_mhz * 1e3); }
+  /// The sustained rate.
+  double inferences_per_second() const {
+    return sustained_cycles > 0 ? config.clock_mhz * 1e6 / sustained_cycles : 0;
+  }
+  bool operator==(const Statistics&) const = default;
+};
+
+}  // namespace tosim

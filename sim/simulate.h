@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/base/limits.h"
+#include "model/config/config.h"
+#include "model/isa/program.h"
+#include "model/stats/events.h"
+#include "model/stats/statistics.h"
+#include "model/tensor/tensor.h"
+#include "sim/effects/executor.h"
+
+namespace tosim {
+
+struct Progress {
+  int64_t cycle = 0;
+  double fraction = 0;  ///< Of the command stream, 0 to 1. A loop takes it back.
+};
+
+/// One block of `dram.access_bytes` that passes the DRAM's port.
+struct DramAccess {
+  int64_t cycle = 0;
+  int64_t address = 0;
+  bool writes = false;
+};
+
+/// The access as a line of a DRAMsim3 trace, such as "0x1F40 READ 212\n".
+std::string dram_trace_line(const DramAccess& access);
+
+/// None of these changes a cycle.
+struct SimulationOptions {
+  /// Skips the effect of every command that does not steer; there are no outputs then.
+  bool timing_only = false;
+  bool check_hazards = true;
+  bool record_events = false;
+  bool capture_tensors = false;  ///< Keeps the values of Program::intermediates.
+  /// How often one branch may go back in an inference. Past it: Failure::bad_input.
+  int64_t loop_limit = limits::kDefaultLoopIterations;
+  /// Called every few commands. To cancel the run, throw: simulate() passes the exception on.
+  std::function<void(const Progress&)> on_progress;
+  std::function<void(const DramAccess&)> on_dram_access;  ///< Called in time order.
+  /// Shown the DRAM before the first command and after the last.
+  std::function<void(Dram&)> on_start;
+  std::function<void(Dram&)> on_finish;
+};
+
+struct SimulationResult {
+  std::vector<Tensor> outputs;  ///< In the program's order.
+  Statistics statistics;
+  Events events;                         ///< Empty unless recorded.
+  std::vector<CapturedTensor> captured;  ///< Empty unless captured.
+};
+
+/// Whether a timing-only run needs the values of the inputs: some command steers by data.
+bool timing_needs_inputs(const Program& program);
+
+/// Runs a program on an NPU whose structural keys equal those it was compiled for. `inputs` are in
+/// the program's order and have its types and shapes; a timing-only run that does not need them
+/// may leave them out. A process may run any number of simulations, but one at a time.
+SimulationResult simulate(const Program& program, const Config& config,
+                          std::span<const Tensor> inputs, const SimulationOptions& options = {});
+
+}  // namespace tosim
