@@ -12,11 +12,14 @@ namespace tosim {
 
 struct InterpreterOptions {
   int64_t loop_limit = limits::kDefaultLoopIterations;
-  /// Sees every tensor that an operator writes, in every block and loop iteration.
-  std::function<void(const Operator& op, TensorId id, const Tensor& value)> on_result;
+  /// Called after each operator, in every block and loop iteration. What it leaves in `results`
+  /// is what later operators read.
+  std::function<void(const Operator& op, std::span<const Tensor> inputs, std::span<Tensor> results)>
+      after_operator;
 };
 
 /// Runs a checked graph with plain loops. Inputs and outputs are in the main block's order.
+/// A failed REQUIRE is Failure::unpredictable, and names the operator and the element.
 std::vector<Tensor> interpret(const Graph& graph, std::span<const Tensor> inputs,
                               const InterpreterOptions& options = {});
 

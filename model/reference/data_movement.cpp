@@ -1,0 +1,121 @@
+#include "model/reference/data_movement.h"
+
+#include "model/base/dims.h"
+
+namespace tosim {
+namespace {
+
+/// The output whose elements `element(position)` gives.
+template <typename Element>
+Tensor compute_by_position(const Operation& operation, Element&& element) {
+  const Dims shape(operation.output().shape);
+  Dims position = Dims::filled(shape.size(), 0);
+  return operation.compute([&](int64_t /*index*/) {
+    const Scalar value = element(position);
+    advance(position, shape);
+    return value;
+  });
+}
+
+Scalar element_at(const Tensor& tensor, const Dims& position) {
+  int64_t index = 0;
+  for (int axis = 0; axis < position.size(); ++axis) {
+    index = index * tensor.shape[axis] + position[axis];
+  }
+  return tensor.at(index);
+}
+
+Scalar concatenated(const Operation& operation, Dims position) {
+  const int axis = operation.op.attributes.axis;
+  const Tensor* input = operation.inputs.data();
+  for (; !position.empty() && position[axis] >= input->shape[axis]; ++input) {
+    position[axis] -= input->shape[axis];
+  }
+  return element_at(*input, position);
+}
+
+/// An output element of pad, reverse, slice, tile or transpose.
+Scalar rearranged(const Operation& operation, const Dims& position) {
+  const Tensor& input = operation.inputs[0];
+  const Attributes& attributes = operation.op.attributes;
+  Dims source = position;
+  for (int axis = 0; axis < position.size(); ++axis) {
+    switch (operation.op.kind) {
+      case OpKind::pad:
+        source[axis] -= attributes.pad[2 * static_cast<size_t>(axis)];
+        if (source[axis] < 0 || source[axis] >= input.shape[axis]) return attributes.pad_value;
+        break;
+      case OpKind::reverse:
+        if (axis == attributes.axis) source[axis] = input.shape[axis] - 1 - position[axis];
+        break;
+      case OpKind::slice:
+        source[axis] += attributes.start[axis];
+        break;
+      case OpKind::tile:
+        source[axis] %= input.shape[axis];
+        break;
+      default:
+        source[static_cast<int>(attributes.permutation[axis])] = position[axis];
+    }
+  }
+  return element_at(input, source);
+}
+
+/// The row of the first input that element `place` of the indices names.
+int64_t indexed_row(const Operation& operation, int64_t place) {
+  const Tensor& indices = operation.inputs[1];
+  const int64_t rows = operation.inputs[0].shape[1];
+  const int64_t row = indices.at(place).integer;
+  if (row < 0 || row >= rows) {
+    operation.fail_at(indices, place, Failure::unpredictable,
+                      fmt::format("the index is {}, and must be from 0 to {}", row, rows - 1));
+  }
+  return place / indices.shape[1] * rows + row;
+}
+
+}  // namespace
+
+Tensor interpret_layout(const Operation& operation) {
+  const OpKind kind = operation.op.kind;
+  if (kind == OpKind::identity || kind == OpKind::reshape) {
+    Tensor result = operation.output();
+    result.data = operation.inputs[0].data;
+    return result;
+  }
+  return compute_by_position(operation, [&](const Dims& position) {
+    return kind == OpKind::concat ? concatenated(operation, position)
+                                  : rearranged(operation, position);
+  });
+}
+
+Tensor interpret_gather(const Operation& operation) {
+  const Tensor& values = operation.inputs[0];
+  const int64_t channels = values.shape[2];
+  return with_elements(operation.output(), [&](int64_t index) {
+    return values.at(indexed_row(operation, index / channels) * channels + index % channels);
+  });
+}
+
+Tensor interpret_scatter(const Operation& operation) {
+  const Tensor& values = operation.inputs[0];
+  const Tensor& indices = operation.inputs[1];
+  const int64_t channels = values.shape[2];
+  constexpr int64_t kUnchanged = -1;
+  std::vector<int64_t> source_rows(values.shape[0] * values.shape[1], kUnchanged);
+  for (int64_t place = 0; place < indices.count(); ++place) {
+    int64_t& source = source_rows[indexed_row(operation, place)];
+    if (source != kUnchanged) {
+      operation.fail_at(indices, place, Failure::unpredictable,
+                        fmt::format("the index {} comes twice, and a row may be written only once",
+                                    indices.at(place).integer));
+    }
+    source = place;
+  }
+  return operation.compute([&](int64_t index) {
+    const int64_t source = source_rows[index / channels];
+    return source == kUnchanged ? values.at(index)
+                                : operation.inputs[2].at(source * channels + index % channels);
+  });
+}
+
+}  // namespace tosim

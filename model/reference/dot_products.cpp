@@ -1,0 +1,225 @@
+#include "model/reference/dot_products.h"
+
+#include <array>
+
+#include "model/base/dims.h"
+#include "model/numeric/dot_product.h"
+#include "model/numeric/ranges.h"
+
+namespace tosim {
+namespace {
+
+struct Axis {
+  int64_t inputs = 1;
+  int64_t outputs = 1;
+  int64_t kernel = 1;
+  int64_t stride = 1;
+  int64_t dilation = 1;
+  int64_t pad = 0;
+};
+
+/// Any of these operators as a convolution over three axes.
+struct Geometry {
+  int64_t batches = 1;
+  std::array<Axis, 3> axes;
+  int64_t input_channels = 1;
+  int64_t output_channels = 1;
+  bool depthwise = false;
+  bool transposed = false;
+  bool weights_by_batch = false;
+
+  int64_t taps() const { return axes[0].kernel * axes[1].kernel * axes[2].kernel; }
+  int64_t terms() const { return taps() * (depthwise ? 1 : input_channels); }
+};
+
+Geometry geometry_of(const Operation& operation) {
+  const OpKind kind = operation.op.kind;
+  const Attributes& attributes = operation.op.attributes;
+  const Shape& input = operation.inputs[0].shape;
+  const Shape& output = operation.output().shape;
+  Geometry geometry{.batches = input[0],
+                    .input_channels = input.back(),
+                    .output_channels = output.back(),
+                    .depthwise = kind == OpKind::depthwise_conv2d,
+                    .transposed = kind == OpKind::transpose_conv2d,
+                    .weights_by_batch = kind == OpKind::matmul};
+  for (size_t number = 0; number + 2 < input.size(); ++number) {
+    Axis& axis = geometry.axes[number];
+    axis.inputs = input[number + 1];
+    axis.outputs = output[number + 1];
+    if (kind == OpKind::matmul) continue;
+    axis.kernel = operation.inputs[1].shape[geometry.depthwise ? number : number + 1];
+    axis.stride = attributes.stride[number];
+    axis.pad = attributes.pad[2 * number];
+    if (!geometry.transposed) axis.dilation = attributes.dilation[number];
+  }
+  return geometry;
+}
+
+/// The input pixel that an output pixel reads at a kernel position, or -1 if it reads none.
+int64_t source_pixel(const Geometry& geometry, int64_t batch, const Dims& output, const Dims& tap) {
+  int64_t pixel = batch;
+  for (int number = 0; number < 3; ++number) {
+    const Axis& axis = geometry.axes[number];
+    int64_t input = output[number] * axis.stride - axis.pad + tap[number] * axis.dilation;
+    if (geometry.transposed) {
+      const int64_t spread = output[number] - axis.pad - tap[number];
+      input = spread % axis.stride == 0 ? spread / axis.stride : -1;
+    }
+    if (input < 0 || input >= axis.inputs) return -1;
+    pixel = pixel * axis.inputs + input;
+  }
+  return pixel;
+}
+
+/// The input and the weights as `Value`s. The weights are ordered by batch, kernel position, input
+/// channel and output channel, so that the sums of a pixel advance side by side.
+template <typename Value>
+struct Operands {
+  template <typename OfInput, typename OfWeight>
+  Operands(const Operation& operation, const Geometry& geometry, const OfInput& of_input,
+           const OfWeight& of_weight)
+      : input(operation.inputs[0].count()), weights(operation.inputs[1].count()) {
+    for (size_t index = 0; index < input.size(); ++index) {
+      input[index] = of_input(operation.inputs[0].at(index));
+    }
+    const bool in_order = geometry.depthwise || geometry.weights_by_batch;
+    const int64_t channels = in_order ? 1 : geometry.output_channels;
+    const int64_t terms = std::ssize(weights) / channels;
+    for (int64_t channel = 0; channel < channels; ++channel) {
+      for (int64_t term = 0; term < terms; ++term) {
+        weights[term * channels + channel] =
+            of_weight(operation.inputs[1].at(channel * terms + term));
+      }
+    }
+  }
+
+  std::vector<Value> input;
+  std::vector<Value> weights;
+};
+
+/// Adds one kernel position's terms to the sums of one pixel. `step(sum, a, b)` adds a * b to sum.
+template <typename Sum, typename Value, typename Step>
+void add_tap(const Geometry& geometry, const Value* input, const Value* weights, Sum* sums,
+             const Step& step) {
+  const int64_t channels = geometry.output_channels;
+  if (geometry.depthwise) {
+    const int64_t multiplier = channels / geometry.input_channels;
+    for (int64_t channel = 0; channel < channels; ++channel) {
+      step(sums[channel], input[channel / multiplier], weights[channel]);
+    }
+    return;
+  }
+  for (int64_t term = 0; term < geometry.input_channels; ++term) {
+    const Value value = input[term];
+    for (int64_t channel = 0; channel < channels; ++channel) {
+      step(sums[channel], value, weights[term * channels + channel]);
+    }
+  }
+}
+
+/// Each sum takes its terms by kernel position, and then by input channel.
+template <typename Sum, typename Value, typename Step>
+void add_terms(const Geometry& geometry, const Operands<Value>& operands, std::vector<Sum>& sums,
+               const Step& step) {
+  const std::array<Axis, 3>& axes = geometry.axes;
+  const Dims outputs = {axes[0].outputs, axes[1].outputs, axes[2].outputs};
+  const Dims kernel = {axes[0].kernel, axes[1].kernel, axes[2].kernel};
+  const int64_t tap_weights = geometry.terms() / geometry.taps() * geometry.output_channels;
+  Sum* pixel_sums = sums.data();
+  for (int64_t batch = 0; batch < geometry.batches; ++batch) {
+    Dims output = {0, 0, 0};
+    do {
+      const Value* weights = &operands.weights[geometry.weights_by_batch ? batch * tap_weights : 0];
+      Dims tap = {0, 0, 0};
+      do {
+        if (const int64_t pixel = source_pixel(geometry, batch, output, tap); pixel >= 0) {
+          add_tap(geometry, &operands.input[pixel * geometry.input_channels], weights, pixel_sums,
+                  step);
+        }
+        weights += tap_weights;
+      } while (advance(tap, kernel));
+      pixel_sums += geometry.output_channels;
+    } while (advance(output, outputs));
+  }
+}
+
+/// The sums in the host's own arithmetic.
+template <typename Sum, typename Value, typename OfInput, typename OfWeight>
+std::vector<Sum> native_sums(const Operation& operation, const OfInput& of_input,
+                             const OfWeight& of_weight) {
+  const Geometry geometry = geometry_of(operation);
+  std::vector<Sum> sums(operation.output().count());
+  add_terms(geometry, Operands<Value>(operation, geometry, of_input, of_weight), sums,
+            [](Sum& sum, Value a, Value b) { sum += a * b; });
+  return sums;
+}
+
+/// The sums with every rounding and every REQUIRE of multiply_accumulate().
+std::vector<Scalar> checked_sums(const Operation& operation) {
+  const Attributes& attributes = operation.op.attributes;
+  const Type type = attributes.accumulator_type;
+  const auto less = [&](int64_t zero_point) {
+    return
+        [=](Scalar value) { return is_float(type) ? value : Scalar{value.integer - zero_point}; };
+  };
+  const Geometry geometry = geometry_of(operation);
+  const Operands<Scalar> operands(operation, geometry, less(attributes.input_zp),
+                                  less(attributes.weight_zp));
+  std::vector<Scalar> sums(operation.output().count());
+  add_terms(geometry, operands, sums, [&](Scalar& sum, Scalar a, Scalar b) {
+    try {
+      sum = multiply_accumulate(type, sum, a, b);
+    } catch (const Error& error) {
+      operation.fail_at(operation.output(), &sum - sums.data(), error.failure(), error.what());
+    }
+  });
+  return sums;
+}
+
+template <typename SumAt>
+Tensor finish_sums(const Operation& operation, const SumAt& sum_at) {
+  const Type type = operation.output().type;
+  const Tensor* const bias = operation.inputs.size() > 2 ? &operation.inputs[2] : nullptr;
+  const int64_t biases = bias != nullptr ? bias->count() : 0;
+  return operation.compute([&](int64_t index) {
+    if (bias == nullptr) return narrow_sum(type, sum_at(index));
+    return narrow_sum(type, add_bias(operation.op.attributes.accumulator_type, sum_at(index),
+                                     bias->at(index % biases)));
+  });
+}
+
+}  // namespace
+
+int64_t dot_product_length(const Operation& operation) { return geometry_of(operation).terms(); }
+
+Tensor interpret_dot_product(const Operation& operation) {
+  const Attributes& attributes = operation.op.attributes;
+  // Where it cannot differ from multiply_accumulate(), the host's arithmetic does the work.
+  if (attributes.accumulator_type == Type::fp32) {
+    const auto real = [](Scalar value) { return value.real(); };
+    const std::vector<float> sums = native_sums<float, float>(operation, real, real);
+    return finish_sums(operation, [&](int64_t index) { return Scalar::of_real(sums[index]); });
+  }
+  if (operation.inputs[0].type == Type::int8 &&
+      fits(Type::int32, dot_product_length(operation) * 255 * 255)) {
+    const auto less = [](int64_t zero_point) {
+      return [=](Scalar value) { return static_cast<int16_t>(value.integer - zero_point); };
+    };
+    const std::vector<int32_t> sums = native_sums<int32_t, int16_t>(
+        operation, less(attributes.input_zp), less(attributes.weight_zp));
+    return finish_sums(operation, [&](int64_t index) { return Scalar{sums[index]}; });
+  }
+  const std::vector<Scalar> sums = checked_sums(operation);
+  return finish_sums(operation, [&](int64_t index) { return sums[index]; });
+}
+
+std::vector<double> dot_products_in_fp64(const Operation& operation,
+                                         const std::function<double(double)>& of_input,
+                                         const std::function<double(double)>& of_weight) {
+  return native_sums<double, double>(
+      operation, [&](Scalar value) { return of_input(value.real()); },
+      [&](Scalar value) { return of_weight(value.real()); });
+}
+
+}  // namespace tosim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+
+#include "model/base/dims.h"
+#include "model/reference/operation.h"
+
+namespace tosim {
+
+/// Gives the arguments of an element-wise operator for one output element after another.
+class BroadcastArguments {
+ public:
+  explicit BroadcastArguments(const Operation& operation);
+
+  std::array<Scalar, 3> next();
+
+ private:
+  std::span<const Tensor> inputs_;
+  Dims shape_;
+  Dims position_;
+  std::array<Dims, 3> strides_;
+};
+
+Tensor interpret_elementwise(const Operation& operation);
+
+}  // namespace tosim

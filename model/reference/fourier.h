@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "model/reference/operation.h"
+
+namespace tosim {
+
+/// FFT2D or RFFT2D: the real part and the imaginary part.
+std::vector<Tensor> interpret_fourier(const Operation& operation);
+
+}  // namespace tosim

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "model/reference/operation.h"
+
+/// The reduce operators, ARGMAX and the pools.
+namespace tosim {
+
+/// Replaces `elements` with the input elements that make one output element, in their order.
+void collect_reduced(const Operation& operation, int64_t output_index,
+                     std::vector<Scalar>& elements);
+
+Tensor interpret_reduction(const Operation& operation);
+
+}  // namespace tosim
