@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tosim {
+
+/// What a sweep keeps of a run's statistics.
+struct Figures {
+  double cycles = 0;
+  double energy_pj = 0;
+  double area_mm2 = 0;
+  double latency_ms = 0;
+  double power_mw = 0;
+  double mac_utilization = 0;
+  double dram_bytes = 0;
+
+  bool operator==(const Figures&) const = default;
+};
+
+/// A figure by name: a column of results.csv, which can be an objective or have a constraint.
+struct Metric {
+  std::string_view name;
+  std::string_view title;  ///< With its unit.
+  double Figures::*member = nullptr;
+  bool more_is_better = false;
+
+  double of(const Figures& figures) const { return figures.*member; }
+};
+
+std::span<const Metric> metrics();
+
+/// An unknown name is Failure::bad_input, and lists the metrics.
+const Metric& metric_named(std::string_view name);
+
+/// The shortest text that reads back as `value`, and without an exponent for a whole number.
+std::string exact_text(double value);
+
+}  // namespace tosim
