@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/isa/access.h"
 #include "model/isa/command.h"
 #include "model/isa/program.h"
 
@@ -14,6 +15,12 @@ std::string_view mnemonic(const Operation& operation);
 
 /// "tile0.mac", "tile2.dma1"
 std::string to_text(const Queue& queue);
+
+/// "dram:0x40", "tile1:0x200"
+std::string to_text(const Location& location);
+
+/// From its first byte to its last: "tile1:0x200..0x3ff".
+std::string to_text(const Access& access);
 
 /// One line: the queue, the mnemonic, and each field that is not at its default.
 std::string to_text(const Command& command);

@@ -7,6 +7,7 @@
 #include "model/base/bytes.h"
 #include "model/base/dims.h"
 #include "model/config/config.h"
+#include "model/tensor/input_domain.h"
 #include "model/tensor/tensor.h"
 
 namespace tosim {
@@ -15,6 +16,7 @@ namespace tosim {
 struct ProgramTensor {
   Tensor tensor;
   int64_t address = 0;
+  InputDomain domain;  ///< Of an input: what to draw when the user gives no values.
 };
 
 struct ConstantSegment {

@@ -8,6 +8,8 @@
 
 namespace tosim {
 
+inline constexpr uint32_t kProgramFormatVersion = 1;
+
 /// Whether the content claims to be a program file.
 bool is_program_file(const Bytes& content);
 

@@ -1,0 +1,268 @@
+#include "model/isa/program_file.h"
+
+#include <array>
+#include <cmath>
+
+#include "model/base/files.h"
+#include "model/base/limits.h"
+#include "model/base/rounding.h"
+#include "model/config/config_file.h"
+#include "model/config/config_keys.h"
+#include "program_generated.h"
+
+namespace tosim {
+namespace {
+
+constexpr int64_t kPrefixBytes = sizeof(flatbuffers::uoffset_t);
+constexpr int64_t kPayloadAlignment = 64;
+
+using Builder = flatbuffers::FlatBufferBuilder;
+
+template <typename Items, typename Convert>
+auto convert_all(const Items& items, Convert convert) {
+  std::vector<decltype(convert(*items.begin()))> converted;
+  converted.reserve(items.size());
+  for (const auto& item : items) converted.push_back(convert(item));
+  return converted;
+}
+
+// Arguments are built in statements of their own, so that every compiler lays a file out alike.
+auto store_tensor(Builder& builder, const ProgramTensor& place) {
+  const auto& [tensor, address, domain] = place;
+  const auto name = builder.CreateString(tensor.name);
+  const auto shape = builder.CreateVector(tensor.shape);
+  return stored::CreateTensor(builder, name, static_cast<uint8_t>(tensor.type), shape, address,
+                              domain.low, domain.high, domain.distinct, domain.is_unsigned);
+}
+
+auto store_layer(Builder& builder, const LayerRecord& layer) {
+  const auto name = builder.CreateString(layer.name);
+  const auto operators = builder.CreateVectorOfStrings(layer.operators);
+  const auto tiling = builder.CreateString(layer.tiling);
+  const auto runner_up = builder.CreateString(layer.runner_up);
+  const auto placement = builder.CreateString(layer.placement);
+  return stored::CreateLayer(builder, name, operators, layer.predicted_cycles, tiling, runner_up,
+                             placement);
+}
+
+auto store_block(Builder& builder, const BlockRecord& block) {
+  const auto shape = builder.CreateVector(block.shape.begin(), block.shape.size());
+  const auto strides = builder.CreateVector(block.strides.begin(), block.strides.size());
+  return stored::CreateBlock(builder, block.command, block.tensor, block.offset, shape, strides);
+}
+
+void store_head(Builder& builder, const Program& program) {
+  const auto tables = [&](const auto& items, auto store) {
+    return convert_all(items, [&](const auto& item) { return store(builder, {item}); });
+  };
+  const auto constants = convert_all(program.constants, [](const ConstantSegment& segment) {
+    return stored::Segment(segment.address, segment.data.size());
+  });
+  const auto buffers = convert_all(program.buffers, [](const BufferRecord& buffer) {
+    return stored::Buffer(buffer.tile, buffer.size_bytes, buffer.first_command,
+                          buffer.last_command);
+  });
+  const auto inputs = tables(program.inputs, store_tensor);
+  const auto outputs = tables(program.outputs, store_tensor);
+  const auto intermediates = tables(program.intermediates, store_tensor);
+  const auto layers = tables(program.layers, store_layer);
+  const auto blocks = tables(program.blocks, store_block);
+  stored::FinishSizePrefixedProgramBuffer(
+      builder, stored::CreateProgramDirect(
+                   builder, kProgramFormatVersion, config_to_json(program.config).c_str(),
+                   program.stream.size(), program.command_count, program.stream_address,
+                   program.constant_bytes, &constants, &inputs, &outputs, program.inferences,
+                   &layers, &intermediates, &blocks, &buffers));
+}
+
+class ProgramReader {
+ public:
+  ProgramReader(const Bytes& content, std::string_view path) : content_(content), path_(path) {}
+
+  Program read() {
+    const stored::Program& head = verified_head();
+    program_.config =
+        parse_config(head.config()->string_view(), fmt::format("the config in {}", path_));
+    check_config(program_.config);
+    read_memory(head);
+    read_records(head);
+    return std::move(program_);
+  }
+
+ private:
+  void require(bool holds, const char* problem) const {
+    if (holds) return;
+    fail(Failure::bad_input, "{} is a damaged program: {}; compile its graph again", path_,
+         problem);
+  }
+
+  Bytes take(int64_t size) {
+    require(size >= 0, "a part has a negative size");
+    if (size > content_.size() - position_) {
+      fail(Failure::bad_input,
+           "{} is a truncated program: it ends after {} bytes, but {} more should follow byte {}; "
+           "copy it again, or compile its graph again",
+           path_, content_.size(), size, position_);
+    }
+    position_ += size;
+    return content_.slice(position_ - size, size);
+  }
+
+  const stored::Program& verified_head() {
+    require(is_program_file(content_), "it lacks the identifier TSIM");
+    const int64_t size = kPrefixBytes + flatbuffers::GetPrefixedSize(content_.data());
+    const uint8_t* head = take(round_up(size, kPayloadAlignment)).data();
+    require(size < int64_t{FLATBUFFERS_MAX_BUFFER_SIZE}, "its head is too large");
+    const auto verifier = [&] { return flatbuffers::Verifier(head, size, 8, size / 4); };
+    require(verifier().VerifySizePrefixedBuffer<stored::AnyVersion>(nullptr), "it has no version");
+    const uint32_t version =
+        flatbuffers::GetSizePrefixedRoot<stored::AnyVersion>(head)->format_version();
+    if (version != kProgramFormatVersion) {
+      fail(Failure::bad_input,
+           "{} is a program of format version {}, but this tosim reads version {}; compile its "
+           "graph again with this tosim",
+           path_, version, kProgramFormatVersion);
+    }
+    require(verifier().VerifySizePrefixedBuffer<stored::Program>(nullptr),
+            "its head is not a valid FlatBuffer");
+    return *stored::GetSizePrefixedProgram(head);
+  }
+
+  void read_memory(const stored::Program& head) {
+    program_.stream = take(head.stream_bytes());
+    program_.command_count = head.command_count();
+    program_.stream_address = head.stream_address();
+    program_.constant_bytes = head.constant_bytes();
+    program_.inferences = head.inferences();
+    require(program_.constant_bytes >= 0 && program_.constant_bytes <= program_.stream_address &&
+                program_.stream_address <= limits::kDramBytes,
+            "its memory map is out of range");
+    require(program_.inferences >= 1 && program_.inferences <= limits::kInferences,
+            "its number of inferences is out of range");
+    require(program_.command_count >= 0 && program_.command_count <= limits::kCommands &&
+                program_.command_count <= program_.stream.size() / 4,
+            "its number of commands is out of range");
+    int64_t end = 0;
+    for (const stored::Segment* segment : *head.constants()) {
+      Bytes data = take(segment->size_bytes());
+      require(
+          segment->address() >= end && segment->address() <= program_.constant_bytes - data.size(),
+          "its constants overlap or lie out of range");
+      end = segment->address() + data.size();
+      program_.constants.push_back({segment->address(), std::move(data)});
+    }
+    require(position_ == content_.size(), "bytes follow its end");
+    const auto place = [&](const stored::Tensor* tensor) { return read_place(*tensor); };
+    program_.inputs = convert_all(*head.inputs(), place);
+    program_.outputs = convert_all(*head.outputs(), place);
+    for (const ProgramTensor& input : program_.inputs) {
+      require(input.address >= program_.constant_bytes, "an input lies among the constants");
+    }
+  }
+
+  void read_records(const stored::Program& head) {
+    program_.layers = convert_all(*head.layers(), [&](const stored::Layer* layer) {
+      const auto text = [](const flatbuffers::String* string) { return string->str(); };
+      require(layer->predicted_cycles() >= 0 && layer->predicted_cycles() < int64_t{1} << 48,
+              "a layer's predicted cycles are out of range");
+      return LayerRecord{text(layer->name()),       convert_all(*layer->operators(), text),
+                         layer->predicted_cycles(), text(layer->tiling()),
+                         text(layer->runner_up()),  text(layer->placement())};
+    });
+    program_.intermediates = convert_all(
+        *head.intermediates(), [&](const stored::Tensor* tensor) { return read_tensor(*tensor); });
+    program_.blocks =
+        convert_all(*head.blocks(), [&](const stored::Block* block) { return read_block(*block); });
+    program_.buffers = convert_all(*head.buffers(), [&](const stored::Buffer* buffer) {
+      require(buffer->tile() >= 0 && buffer->tile() < program_.config.tiles &&
+                  buffer->size_bytes() >= 0 &&
+                  buffer->size_bytes() <= program_.config.sram.size_bytes &&
+                  buffer->first_command() >= 0 &&
+                  buffer->first_command() <= buffer->last_command() &&
+                  buffer->last_command() <= program_.command_count,
+              "a buffer is out of range");
+      return BufferRecord{buffer->tile(), buffer->size_bytes(), buffer->first_command(),
+                          buffer->last_command()};
+    });
+  }
+
+  Tensor read_tensor(const stored::Tensor& stored) const {
+    require(stored.type() <= static_cast<uint8_t>(Type::shape), "a tensor has an unknown type");
+    require(stored.shape()->size() <= limits::kRank, "a tensor's rank is past the limit");
+    Tensor tensor{stored.name()->str(), static_cast<Type>(stored.type()),
+                  Shape(stored.shape()->begin(), stored.shape()->end())};
+    auto bytes = static_cast<double>(size_bytes(tensor.type));
+    for (const int64_t extent : tensor.shape) {
+      bytes *= static_cast<double>(std::max<int64_t>(extent, 1));
+      require(extent >= 0 && bytes <= limits::kTensorBytes, "a tensor's size is past the limit");
+    }
+    return tensor;
+  }
+
+  ProgramTensor read_place(const stored::Tensor& stored) const {
+    ProgramTensor place{
+        read_tensor(stored),
+        stored.address(),
+        {stored.domain_low(), stored.domain_high(), stored.distinct(), stored.is_unsigned()}};
+    require(
+        place.address >= 0 && place.address <= program_.stream_address - place.tensor.byte_count(),
+        "a tensor lies outside its memory");
+    require(std::isfinite(place.domain.low) && std::isfinite(place.domain.high),
+            "an input's range is not finite");
+    return place;
+  }
+
+  BlockRecord read_block(const stored::Block& stored) const {
+    const auto rank = stored.shape()->size();
+    require(stored.tensor() >= 0 && stored.tensor() < std::ssize(program_.intermediates) &&
+                rank <= Dims::kCapacity && stored.strides()->size() == rank,
+            "a block does not match its tensor");
+    BlockRecord block{stored.command(), stored.tensor(), stored.offset()};
+    auto lowest = static_cast<double>(block.offset);
+    double highest = lowest;
+    double elements = 1;
+    for (flatbuffers::uoffset_t axis = 0; axis < rank; ++axis) {
+      block.shape.push_back(stored.shape()->Get(axis));
+      block.strides.push_back(stored.strides()->Get(axis));
+      require(block.shape.back() > 0, "a block is empty");
+      const auto extent = static_cast<double>(block.shape.back());
+      const double reach = (extent - 1) * static_cast<double>(block.strides.back());
+      (reach < 0 ? lowest : highest) += reach;
+      elements *= extent;
+    }
+    const auto count = static_cast<double>(program_.intermediates[block.tensor].count());
+    require(lowest >= 0 && highest < count && elements <= count, "a block lies outside its tensor");
+    return block;
+  }
+
+  const Bytes& content_;
+  std::string_view path_;
+  int64_t position_ = 0;
+  Program program_;
+};
+
+}  // namespace
+
+bool is_program_file(const Bytes& content) {
+  return content.size() >= 3 * kPrefixBytes &&
+         flatbuffers::BufferHasIdentifier(content.data(), stored::ProgramIdentifier(), true);
+}
+
+Program read_program(const Bytes& content, std::string_view path) {
+  return ProgramReader(content, path).read();
+}
+
+void write_program(const Program& program, const std::string& path) {
+  Builder builder;
+  store_head(builder, program);
+  static constexpr std::array<uint8_t, kPayloadAlignment> kPadding{};
+  const int64_t size = builder.GetSize();
+  std::vector<std::span<const uint8_t>> parts = {
+      {builder.GetBufferPointer(), builder.GetSize()},
+      std::span(kPadding).first(round_up(size, kPayloadAlignment) - size),
+      program.stream.span()};
+  for (const ConstantSegment& segment : program.constants) parts.push_back(segment.data.span());
+  write_file(path, parts);
+}
+
+}  // namespace tosim
