@@ -32,6 +32,7 @@ struct CompileArguments {
 
   void add_to(Command& command);
   CompileOptions options() const;
+  bool operator==(const CompileArguments&) const = default;
 };
 
 /// The words of -i: "FILE" or "NAME=FILE".

@@ -1,27 +1,33 @@
 #include "driver/config_choice.h"
 
+#include "model/base/error.h"
 #include "model/config/config_file.h"
 #include "model/config/config_keys.h"
 
 namespace tosim {
 namespace {
 
-Config resolve(const ConfigChoice& choice, const Config& fallback) {
-  Config config = choice.source.empty() ? fallback : load_config(choice.source);
+Config with_changes(Config config, const ConfigChoice& choice) {
   for (const std::string& setting : choice.overrides) apply_setting(config, setting);
-  if (choice.plain) config.compiler.optimize = false;
+  if (choice.optimization_level == 0) config.compiler.optimize = false;
   check_config(config);
   return config;
 }
 
 }  // namespace
 
-Config resolve_config(const ConfigChoice& choice) { return resolve(choice, Config{}); }
+Config resolve_config(const ConfigChoice& choice) {
+  return with_changes(choice.source.empty() ? Config{} : load_config(choice.source), choice);
+}
 
 Config resolve_config(const ConfigChoice& choice, const Model& model) {
   if (!model.program) return resolve_config(choice);
-  const Config config = resolve(choice, model.program->config);
-  require_compatible(model.program->config, config);
+  const Config& compiled = model.program->config;
+  Config config = choice.source.empty() ? compiled : load_config(choice.source);
+  config.compiler = compiled.compiler;
+  config = with_changes(config, choice);
+  if (config.compiler != compiled.compiler) graph_of(model, "changing the compiler's settings");
+  require_compatible(compiled, config);
   return config;
 }
 

@@ -12,7 +12,9 @@ namespace tosim {
 struct ConfigChoice {
   std::string source;                  ///< A YAML file or a preset; may be empty.
   std::vector<std::string> overrides;  ///< KEY=VALUE, applied in order.
-  bool plain = false;                  ///< Turns every optimisation off.
+  int64_t optimization_level = 1;      ///< 0 turns every optimisation off.
+
+  bool operator==(const ConfigChoice&) const = default;
 };
 
 /// Without a source, the overrides apply to the default config.

@@ -2,17 +2,33 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "driver/model.h"
+#include "model/base/files.h"
 
 namespace tosim {
 
 /// Makes the folder and those above it, unless they exist.
 void make_folder(const std::string& path);
 
-/// Writes one .npy file a tensor into `folder`, which is made if need be. A file takes its name
-/// from `names`, or else from its tensor. Names are made safe and distinct, so none leaves the
-/// folder.
+/// Fails unless a file could be written at each path, and no two paths, nor a path and `source`,
+/// are the same file. Called before long work, it saves the wait. Empty paths are skipped.
+/// `new_folder`, which may be empty, is one that will have been made by then.
+void require_writable(const std::vector<std::string>& paths, const std::string& new_folder,
+                      const std::string& source);
+
+/// One .npy file a tensor, in `folder`. A file takes its name from `names`, or else from its
+/// tensor. Names are made safe and distinct, so none leaves the folder.
+std::vector<FileContent> tensor_files(const std::string& folder, std::span<const Tensor> tensors,
+                                      std::span<const TensorFile> names = {});
+
+FileContent text_file(const std::string& path, std::string text);
+
+/// Makes the folders that the files lack and writes the files: all of them, or none.
+void write_outputs(std::span<const FileContent> files);
+
+/// write_outputs() of tensor_files().
 void write_tensors(const std::string& folder, std::span<const Tensor> tensors,
                    std::span<const TensorFile> names = {});
 

@@ -9,6 +9,8 @@
 /// Configs as text. Failures are Failure::bad_input and name the file, the line and the key.
 namespace tosim {
 
+struct YamlNode;
+
 inline constexpr int kConfigFormatVersion = 1;
 
 /// The built-in presets, in alphabetical order.
@@ -20,6 +22,7 @@ Config load_config(const std::string& preset_or_path);
 /// Reads YAML or JSON, with nested or dotted keys. A key that the text leaves out comes from the
 /// preset that its `base` names, or else from `base`. Messages call the text `origin`.
 Config parse_config(std::string_view text, std::string_view origin, const Config& base = {});
+Config config_from_yaml(const YamlNode& root, std::string_view origin, const Config& base = {});
 
 enum class ConfigDetail { every_key, changed_keys };
 

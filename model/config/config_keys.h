@@ -35,6 +35,10 @@ struct ConfigKey {
   /// The member as a number: a switch is 0 or 1, and a choice its position. Neither checks.
   double (*get)(const Config&) = nullptr;
   void (*set)(Config&, double) = nullptr;
+
+  /// "size" and "sram". The section is empty for a name without a dot.
+  std::string_view leaf() const { return name.substr(name.find('.') + 1); }
+  std::string_view section() const { return name.substr(0, leaf() == name ? 0 : name.find('.')); }
 };
 
 /// Every key, with the keys of a section together.

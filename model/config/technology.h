@@ -14,15 +14,18 @@ struct Technology {
   double mac_fp32_pj = 4.6;
   double vector_step_pj = 3.2;
   double sram_pj_per_byte = 1.62;  ///< In a memory of 64 KiB.
-  double link_pj_per_byte = 1;
+  double link_pj_per_byte = 1.62;
   double dram_pj_per_byte = 64;  ///< Off chip, so never scaled.
-  double leakage_mw_per_mm2 = 5;
+  double leakage_mw_per_mm2 = 8.3;
 
   double mac_um2 = 417;
   double register_um2_per_bit = 5.98;
   double vector_lane_um2 = 6699;
   double sram_um2_per_byte = 3;
   double sram_bank_um2 = 1110;
+  double logic_overhead = 5;
+  double sram_overhead = 2.5;
+  double control_um2 = 1000000;
 
   bool operator==(const Technology&) const = default;
 };

@@ -8,7 +8,7 @@
 namespace tosim {
 
 /// Useful multiply-accumulates: for a convolution, output elements times the kernel's taps,
-/// padding included; for transpose_conv2d, input elements times the taps that each one meets.
+/// padding included; for transpose_conv2d, the taps that do not fall between two inputs.
 int64_t count_macs(const Graph& graph, const Operator& op);
 
 /// The sum over all operators; those of a loop or a branch count once.

@@ -1,6 +1,5 @@
 #include "model/isa/disassembly.h"
 
-#include <algorithm>
 #include <array>
 
 #include "model/base/spelling.h"
@@ -105,13 +104,6 @@ bool has_layer(const Program& program, int64_t layer) {
   return layer >= 0 && layer < std::ssize(program.layers);
 }
 
-/// Text from a file, made harmless to a terminal.
-std::string printable(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char code) { return code < ' ' || code == 0x7F; }, '?');
-  return text;
-}
-
 std::string memory_map(const Program& program) {
   std::string text = "DRAM\n";
   const auto add_row = [&](int64_t address, int64_t size, const std::string& what) {
@@ -136,7 +128,7 @@ std::string memory_map(const Program& program) {
 std::string layer_table(const Program& program) {
   std::string text = "Layers\n";
   const auto add_note = [&](const char* label, const std::string& note) {
-    if (!note.empty()) text += fmt::format("       {:<11}{}\n", label, printable(note));
+    if (!note.empty()) text += fmt::format("       {:<11}{}\n", label, note);
   };
   for (size_t index = 0; index < program.layers.size(); ++index) {
     const LayerRecord& layer = program.layers[index];
@@ -144,7 +136,7 @@ std::string layer_table(const Program& program) {
     for (const std::string& name : layer.operators) {
       operators += (operators.empty() ? "" : ", ") + name;
     }
-    text += fmt::format("{:>5}  {}\n", index, printable(layer.name));
+    text += fmt::format("{:>5}  {}\n", index, layer.name);
     add_note("operators", operators);
     add_note("predicted", fmt::format("{} cycles", layer.predicted_cycles));
     add_note("mapping", layer.tiling);
@@ -161,7 +153,7 @@ std::string command_listing(const Program& program) {
     const Command command = decode_command(program.stream.span(), offset);
     if (command.layer != layer && has_layer(program, command.layer)) {
       layer = command.layer;
-      text += fmt::format("  # layer {}: {}\n", layer, printable(program.layers[layer].name));
+      text += fmt::format("  # layer {}: {}\n", layer, program.layers[layer].name);
     }
     text += fmt::format("{:>7}  {}\n", index, to_text(command));
   }
@@ -228,14 +220,18 @@ std::string describe_command(const Program& program, int64_t index) {
   return describe_command(program, index, decode_command(stream, offset));
 }
 
-std::string disassemble(const Program& program) {
+std::string describe_program(const Program& program) {
   const Config& config = program.config;
   return fmt::format(
-      "Program of {} commands in {} layers, for {} inference(s) on {} tile(s) with a {}x{} array "
-      "and {} bytes of SRAM\n\n{}\n{}\n{}",
-      program.command_count, program.layers.size(), program.inferences, config.tiles,
-      config.mac_array.rows, config.mac_array.cols, config.sram.size_bytes, memory_map(program),
-      layer_table(program), command_listing(program));
+      "Program\n  commands    {}\n  inferences  {}\n  tiles       {}, each with a {}x{} array and "
+      "{} "
+      "bytes of SRAM\n\n{}\n{}",
+      program.command_count, program.inferences, config.tiles, config.mac_array.rows,
+      config.mac_array.cols, config.sram.size_bytes, memory_map(program), layer_table(program));
+}
+
+std::string disassemble(const Program& program) {
+  return describe_program(program) + "\n" + command_listing(program);
 }
 
 }  // namespace tosim

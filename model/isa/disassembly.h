@@ -31,7 +31,10 @@ std::string describe_command(const Program& program, int64_t index, const Comman
 /// The same for a command that is no longer at hand, found by reading the stream from its start.
 std::string describe_command(const Program& program, int64_t index);
 
-/// The memory map, what the compiler chose for each layer, and every command.
+/// The memory map, and what the compiler chose for each layer.
+std::string describe_program(const Program& program);
+
+/// That, and every command.
 std::string disassemble(const Program& program);
 
 }  // namespace tosim

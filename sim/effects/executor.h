@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "model/isa/command.h"
@@ -27,6 +28,8 @@ class Executor {
   /// Applies all of a validated command, number `index` of the stream; control commands do
   /// nothing. A failed REQUIRE is Failure::unpredictable and names the tensor and the element.
   void execute(int64_t index, const Command& command);
+
+  void read_sram(int32_t tile, int64_t address, std::span<uint8_t> bytes);
 
   /// In the order of Program::intermediates; empty unless capturing.
   std::vector<CapturedTensor> take_captured();

@@ -7,7 +7,9 @@ namespace tosim {
 /// Zeroed bytes that take host memory only where they are touched.
 class LazyBytes {
  public:
-  /// Fails with Failure::bad_input if the host has no room for `size` addresses.
+  /// So many bytes past the end can be read too, which lets vector loads run over.
+  static constexpr int64_t kSlackBytes = 256;
+
   explicit LazyBytes(int64_t size) : size_(size) {}
   LazyBytes(LazyBytes&& other) noexcept : size_(other.size_), data_(other.data_) {
     other.data_ = nullptr;
@@ -16,6 +18,7 @@ class LazyBytes {
   ~LazyBytes();
 
   int64_t size() const { return size_; }
+  /// Fails with Failure::bad_input if the host has no room for size() addresses.
   uint8_t* data() { return data_ != nullptr ? data_ : map(); }
 
  private:

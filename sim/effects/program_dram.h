@@ -26,6 +26,13 @@ class ProgramDram final : public Dram {
   uint8_t* writable(int64_t address, int64_t size) override;
 
  private:
+  /// The bytes from `address` that lie together on the host. They have no data between constants.
+  struct Stretch {
+    const uint8_t* data;
+    int64_t size;
+  };
+  Stretch stretch_from(int64_t address);
+
   const Program& program_;
   LazyBytes working_;  ///< From the constants' end to the stream.
 };

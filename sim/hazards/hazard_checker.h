@@ -20,18 +20,15 @@ class HazardChecker {
   /// Counts more of the DRAM as written by the host.
   void preload(int64_t address, int64_t size_bytes);
 
-  /// Takes every validated command, number `index` of the stream, in the order of its queue:
-  /// - work when it starts, before its effect;
-  /// - a signal when the queue reaches it, which is before the semaphore counts up;
-  /// - a wait when it passes;
-  /// - a branch or a repeat when all queues have drained, before its condition is read.
+  /// Takes every validated command, number `index` of the stream, as it is dispatched. A hazard is
+  /// then found before its effect, unless a wait comes before its signal in the stream.
   void observe(int64_t index, const Command& command);
 
   /// After the last command: checks that every output has been written.
   void finish();
 
  private:
-  struct State;
+  class State;
   std::unique_ptr<State> state_;
 };
 

@@ -1,0 +1,47 @@
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/shared_options.h"
+#include "driver/outputs.h"
+#include "driver/summary.h"
+#include "model/isa/program_file.h"
+
+namespace tosim::cli {
+namespace {
+
+struct Arguments {
+  ModelArguments model;
+  ConfigChoice config;
+  CompileArguments compile;
+  std::string program_path;
+};
+
+int compile_model(const Arguments& arguments) {
+  const Model model = arguments.model.load();
+  const Graph& graph = graph_of(model, "compiling");
+  const Config config = resolve_config(arguments.config);
+  require_writable({arguments.program_path}, "", model.file);
+  const Program program = compile(graph, config, arguments.compile.options());
+  write_program(program, arguments.program_path);
+  print(summarize_program(model.source, program));
+  return 0;
+}
+
+}  // namespace
+
+Command compile_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command{.name = "compile",
+                  .summary = "Compile a model into a program that runs without it",
+                  .footer = "Example:\n  tosim compile builtin:kws -c micro -o kws.program",
+                  .action = [arguments] { return compile_model(*arguments); }};
+  arguments->model.add_to(command);
+  add_config_options(command, arguments->config);
+  command.options.push_back(
+      {"-o,--output", "PROGRAM", "The file to write", &arguments->program_path, true});
+  arguments->compile.add_to(command);
+  return command;
+}
+
+}  // namespace tosim::cli

@@ -1,0 +1,44 @@
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/shared_options.h"
+#include "model/config/config_file.h"
+#include "model/config/config_schema.h"
+
+namespace tosim::cli {
+namespace {
+
+struct Arguments {
+  ConfigChoice config;
+  bool presets = false;
+  bool schema = false;
+};
+
+int show_config(const Arguments& arguments) {
+  if (arguments.presets) {
+    for (const std::string& name : preset_names()) print(name + "\n");
+  } else if (arguments.schema) {
+    print(config_schema());
+  } else {
+    print(config_to_yaml(resolve_config(arguments.config)));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command config_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command{
+      .name = "config",
+      .summary = "Print a config with every key filled in, to start your own from",
+      .footer = "Example:\n  tosim config -c micro --set tiles=2 > npu.yaml",
+      .options = {{"--presets", "", "List the built-in presets instead", &arguments->presets},
+                  {"--schema", "", "Print the JSON Schema of configs instead", &arguments->schema}},
+      .action = [arguments] { return show_config(*arguments); }};
+  add_config_options(command, arguments->config);
+  return command;
+}
+
+}  // namespace tosim::cli

@@ -1,0 +1,63 @@
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/shared_options.h"
+#include "driver/run.h"
+#include "model/graph/describe_graph.h"
+#include "model/isa/disassembly.h"
+
+namespace tosim::cli {
+namespace {
+
+constexpr const char* kFooter =
+    R"(For a graph this lists the operators and tensors. With --layers, or any option of the compiler, it
+shows what the compiler chooses instead: each layer's mapping, the runner-up, and where its tensors
+live. For a program it shows those choices and the commands.
+
+Examples:
+  tosim inspect builtin:kws
+  tosim inspect builtin:kws --layers -c micro)";
+
+struct Arguments {
+  ModelArguments model;
+  ConfigChoice config;
+  CompileArguments compile;
+  bool layers = false;
+  bool commands = false;
+};
+
+int inspect(const Arguments& arguments) {
+  const Model model = arguments.model.load();
+  const bool compiles = arguments.layers || arguments.commands ||
+                        arguments.config != ConfigChoice{} ||
+                        arguments.compile != CompileArguments{};
+  if (model.graph && !compiles) {
+    print(describe_graph(*model.graph));
+    return 0;
+  }
+  const Program program =
+      program_for(model, resolve_config(arguments.config, model), arguments.compile.options());
+  const bool shows_commands = arguments.commands || (model.program && !arguments.layers);
+  print(shows_commands ? disassemble(program) : describe_program(program));
+  return 0;
+}
+
+}  // namespace
+
+Command inspect_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command{
+      .name = "inspect",
+      .summary = "Show a graph's operators, the compiler's choices, or a program's commands",
+      .footer = kFooter,
+      .options = {{"--layers", "", "Show each layer's mapping", &arguments->layers},
+                  {"--commands", "", "Show the commands too", &arguments->commands}},
+      .action = [arguments] { return inspect(*arguments); }};
+  arguments->model.add_to(command);
+  add_config_options(command, arguments->config);
+  arguments->compile.add_to(command);
+  return command;
+}
+
+}  // namespace tosim::cli

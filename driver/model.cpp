@@ -1,0 +1,152 @@
+#include "driver/model.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "model/base/error.h"
+#include "model/base/files.h"
+#include "model/base/spelling.h"
+#include "model/graph/read_graph.h"
+#include "model/isa/program_file.h"
+#include "model/tensor/npy.h"
+#include "model/workloads/topology.h"
+#include "model/workloads/workloads.h"
+
+namespace tosim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kListedTensors = 8;
+
+[[noreturn]] void refuse(const Bytes& content, const std::string& path) {
+  if (looks_like_npy(content)) {
+    fail(Failure::bad_input, "{} is a tensor, not a model; give inputs with -i", path);
+  }
+  // Text in another encoding gets a message of its own from this.
+  const bool is_blank = content.size() < 4096 && trim(text_of(content, path)).empty();
+  fail(Failure::bad_input,
+       "{} {}; a model is a TOSA flatbuffer or its text form, a desc.json, a .tflite file, a "
+       "topology CSV or a compiled program",
+       path, is_blank ? "is empty" : "is not in a format that tosim reads");
+}
+
+/// Formats with a signature come first, as the tests for text are looser.
+Model read_model(const Bytes& content, const std::string& path, const LoadOptions& options) {
+  Model model{.source = path, .file = path};
+  if (is_program_file(content)) {
+    model.program = read_program(content, path);
+  } else if (looks_like_graph(content)) {
+    model.graph = read_graph(content, path);
+  } else if (is_topology(content)) {
+    model.graph = read_topology(content, path, options.on_note);
+  } else {
+    refuse(content, path);
+  }
+  return model;
+}
+
+std::string description_in(const std::string& folder) {
+  const fs::path path = fs::path(folder) / "desc.json";
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) {
+    fail(Failure::bad_input, "{} is a folder without a desc.json; name the model's file instead",
+         folder);
+  }
+  return path;
+}
+
+Model load_source(const std::string& source, const LoadOptions& options) {
+  if (is_workload(source)) return {.graph = make_workload(source)};
+  std::error_code ignored;
+  if (fs::is_directory(source, ignored))
+    return load_case(read_case(description_in(source)), options);
+  const Bytes content = read_file(source);
+  if (looks_like_case(content)) return load_case(read_case(source), options);
+  return read_model(content, source, options);
+}
+
+/// A shape that was asked for and could not be had must not pass unnoticed.
+void require_shapes(const Model& model, std::span<const InputShape> shapes) {
+  const std::vector<Tensor> inputs = declared_inputs(model);
+  for (const InputShape& wanted : shapes) {
+    const auto has_it = [&](const Tensor& input) {
+      return input.shape == wanted.shape && (wanted.name.empty() || wanted.name == input.name);
+    };
+    if (std::none_of(inputs.begin(), inputs.end(), has_it)) {
+      fail(Failure::bad_input, "no input{} of {} can take the shape {}; its inputs are: {}",
+           wanted.name.empty() ? "" : " " + quote(wanted.name), model.source, to_text(wanted.shape),
+           list_tensors(inputs));
+    }
+  }
+}
+
+std::vector<Tensor> declared(const Graph& graph, const std::vector<TensorId>& ids) {
+  std::vector<Tensor> tensors;
+  for (const TensorId id : ids) {
+    const Tensor& tensor = graph.tensors[id];
+    tensors.push_back({tensor.name, tensor.type, tensor.shape});
+  }
+  return tensors;
+}
+
+std::vector<Tensor> declared(const std::vector<ProgramTensor>& placed) {
+  std::vector<Tensor> tensors;
+  for (const ProgramTensor& entry : placed) tensors.push_back(entry.tensor);
+  return tensors;
+}
+
+}  // namespace
+
+Model load_model(const std::string& source, const LoadOptions& options) {
+  Model model = load_source(source, options);
+  model.source = source;
+  require_shapes(model, options.input_shapes);
+  return model;
+}
+
+Model load_case(const TestCase& test_case, const LoadOptions& options) {
+  std::vector<TensorFile> input_files;
+  for (const CaseInput& input : test_case.inputs) input_files.push_back({input.name, input.path});
+  LoadOptions with_files = options;
+  if (with_files.input_files.empty()) with_files.input_files = input_files;
+
+  Model model = read_model(read_file(test_case.graph_path), test_case.graph_path, with_files);
+  model.input_files = std::move(input_files);
+  for (const CaseOutput& output : test_case.outputs) {
+    model.output_files.push_back({output.name, output.file});
+  }
+  return model;
+}
+
+const Graph& graph_of(const Model& model, const std::string& purpose) {
+  if (!model.graph) {
+    fail(Failure::bad_input, "{} is a compiled program, and {} needs the graph that it came from",
+         model.source, purpose);
+  }
+  return *model.graph;
+}
+
+std::vector<Tensor> declared_inputs(const Model& model) {
+  return model.graph ? declared(*model.graph, model.graph->main().inputs)
+                     : declared(model.program->inputs);
+}
+
+std::vector<Tensor> declared_outputs(const Model& model) {
+  return model.graph ? declared(*model.graph, model.graph->main().outputs)
+                     : declared(model.program->outputs);
+}
+
+std::string list_tensors(std::span<const Tensor> tensors) {
+  std::string text;
+  for (const Tensor& tensor : tensors.first(std::min(tensors.size(), kListedTensors))) {
+    text += fmt::format("{}{} ({} {})", text.empty() ? "" : ", ", quote(tensor.name),
+                        name_of(tensor.type), to_text(tensor.shape));
+  }
+  if (tensors.size() > kListedTensors) {
+    text += fmt::format(" and {} more", tensors.size() - kListedTensors);
+  }
+  return text.empty() ? "none" : text;
+}
+
+}  // namespace tosim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/compile.h"
+#include "driver/inputs.h"
+#include "driver/model.h"
+#include "sim/simulate.h"
+
+namespace tosim {
+
+/// Compiles the model, unless it is a program already. Options that a program cannot follow fail.
+Program program_for(const Model& model, const Config& config, const CompileOptions& options = {});
+
+struct RunOptions {
+  CompileOptions compile;
+  InputOptions inputs;
+  SimulationOptions simulation;
+};
+
+struct Run {
+  Program program;
+  std::vector<Tensor> inputs;  ///< Empty after a timing-only run that needed none.
+  SimulationResult result;
+};
+
+/// Gathers the inputs, compiles and simulates. A bad input is found before the compiler starts.
+Run run_model(const Model& model, const Config& config, const RunOptions& options = {});
+
+}  // namespace tosim

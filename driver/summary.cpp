@@ -1,0 +1,135 @@
+#include "driver/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "model/base/text_table.h"
+#include "model/config/config_keys.h"
+
+namespace tosim {
+namespace {
+
+constexpr size_t kNameWidth = 28;
+constexpr size_t kOperatorsWidth = 34;
+
+/// Three significant digits at least, and never an exponent.
+std::string figure(double value) {
+  if (value >= 100 && value < 1e18) return with_commas(std::llround(value));
+  const int decimals = value > 0 ? 2 - static_cast<int>(std::floor(std::log10(value))) : 0;
+  return fmt::format("{:.{}f}", value, std::clamp(decimals, 0, 12));
+}
+
+std::string bytes_text(int64_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  int step = 1;
+  while (step < 3 && bytes >> (10 * step) >= 1024) ++step;
+  return fmt::format("{} {}iB", figure(std::ldexp(bytes, -10 * step)), "KMG"[step - 1]);
+}
+
+std::string percent(double part, double whole = 1) {
+  return fmt::format("{:.1f}%", whole > 0 ? 100 * part / whole : 0);
+}
+
+std::string row(std::string_view label, const std::string& value, const std::string& remark) {
+  return fmt::format("{:<14}{:>14}  {}\n", label, value, remark);
+}
+
+/// Keeps the end of a name, where exporters put what tells layers apart.
+std::string shortened(std::string name) {
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  if (name.size() <= kNameWidth) return name;
+  size_t start = name.size() - (kNameWidth - 3);
+  while (start < name.size() && (name[start] & 0xc0) == 0x80) ++start;  // Not within a character.
+  return "..." + name.substr(start);
+}
+
+std::string operators_text(const std::vector<std::string>& operators) {
+  std::string text;
+  for (size_t index = 0; index < operators.size(); ++index) {
+    if (index > 0 && text.size() + operators[index].size() > kOperatorsWidth) {
+      return fmt::format("{} +{}", text, operators.size() - index);
+    }
+    text += (index > 0 ? " " : "") + operators[index];
+  }
+  return text;
+}
+
+std::string heading(const std::string& model, const Config& config) {
+  return fmt::format("{} on {} x ({}x{} MACs, {} SRAM), DRAM {} B/cycle, {} MHz\n\n", model,
+                     config.tiles, config.mac_array.rows, config.mac_array.cols,
+                     config_value_text(config, "sram.size"), config.dram.bytes_per_cycle,
+                     config.clock_mhz);
+}
+
+std::string time_rows(const Statistics& statistics) {
+  const auto milliseconds = [&](double cycles) {
+    return figure(cycles / (statistics.config.clock_mhz * 1e3)) + " ms";
+  };
+  const std::string total = figure(statistics.milliseconds()) + " ms";
+  const std::string rate = figure(statistics.inferences_per_second()) + " inferences/s";
+  if (statistics.inferences == 1) {
+    return row("Cycles", with_commas(statistics.cycles), total + ", " + rate);
+  }
+  return row("Cycles", with_commas(statistics.cycles),
+             fmt::format("{} for {} inferences", total, with_commas(statistics.inferences))) +
+         row("First latency", with_commas(statistics.first_inference_cycles),
+             milliseconds(static_cast<double>(statistics.first_inference_cycles))) +
+         row("Sustained", figure(statistics.sustained_cycles),
+             milliseconds(statistics.sustained_cycles) + " each, " + rate);
+}
+
+std::string work_rows(const Statistics& statistics) {
+  const LevelStatistics& dram = statistics.dram;
+  return row("MACs", with_commas(statistics.macs),
+             fmt::format("{} MAC utilisation", percent(statistics.mac_utilization))) +
+         row("DRAM traffic", bytes_text(dram.read_bytes + dram.write_bytes),
+             fmt::format("{} read, {} written, {} of the bandwidth", bytes_text(dram.read_bytes),
+                         bytes_text(dram.write_bytes),
+                         percent(dram.bytes_per_cycle, dram.peak_bytes_per_cycle)));
+}
+
+std::string layer_table(const Statistics& statistics, int64_t count) {
+  std::vector<const LayerStatistics*> layers;
+  for (const LayerStatistics& layer : statistics.layers) layers.push_back(&layer);
+  std::stable_sort(layers.begin(), layers.end(),
+                   [](const auto* a, const auto* b) { return a->cycles > b->cycles; });
+  layers.resize(std::min<size_t>(layers.size(), count));
+  if (layers.empty()) return "";
+
+  const std::string title = layers.size() < statistics.layers.size()
+                                ? fmt::format("Costliest of {} layers", statistics.layers.size())
+                                : "Layer";
+  std::vector<TextRow> rows = {{title, "Cycles", "Share", "MAC use", "Bound", "Operators"}};
+  for (const LayerStatistics* layer : layers) {
+    rows.push_back({shortened(layer->name), with_commas(layer->cycles),
+                    percent(layer->cycles, statistics.cycles), percent(layer->mac_utilization),
+                    std::string(name_of(layer->bound)), operators_text(layer->operators)});
+  }
+  return "\n" + text_table(rows, "<>>><");
+}
+
+}  // namespace
+
+std::string summarize_run(const std::string& model, const Statistics& statistics,
+                          int64_t layer_count) {
+  return heading(model, statistics.config) + time_rows(statistics) + work_rows(statistics) +
+         layer_table(statistics, layer_count);
+}
+
+std::string summarize_program(const std::string& model, const Program& program) {
+  int64_t predicted_cycles = 0;
+  for (const LayerRecord& layer : program.layers) predicted_cycles += layer.predicted_cycles;
+  return heading(model, program.config) +
+         row("Commands", with_commas(program.command_count),
+             fmt::format("{} in {} layers", bytes_text(program.stream.size()),
+                         program.layers.size())) +
+         row("DRAM needed", bytes_text(program.stream_address + program.stream.size()),
+             bytes_text(program.constant_bytes) + " of it constants") +
+         row("Cycles", with_commas(predicted_cycles), "predicted; `tosim run` simulates them");
+}
+
+}  // namespace tosim

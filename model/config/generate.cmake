@@ -1,0 +1,10 @@
+# Builds configs/*.yaml into the library, as the rows of an array of names and texts.
+file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})
+set(preset_rows "")
+foreach(preset ${presets})
+  get_filename_component(preset_name ${preset} NAME_WLE)
+  file(READ ${preset} preset_text)
+  string(APPEND preset_rows "{\"${preset_name}\", R\"yaml(${preset_text})yaml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/presets.inc CONTENT "@preset_rows@" @ONLY)

@@ -1,0 +1,136 @@
+#include "model/config/value_text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "model/base/error.h"
+#include "model/base/spelling.h"
+
+namespace tosim {
+namespace {
+
+using Kind = ConfigKey::Kind;
+
+struct Unit {
+  std::string_view name;
+  double factor = 1;
+};
+
+/// Largest first.
+constexpr auto kSizeUnits = std::to_array<Unit>(
+    {{"GiB", 1 << 30}, {"MiB", 1 << 20}, {"KiB", 1 << 10}, {"B", 1}, {"bytes", 1}});
+
+/// Even positions mean false.
+constexpr auto kFlagWords =
+    std::to_array<std::string_view>({"false", "true", "no", "yes", "off", "on", "0", "1"});
+
+/// These mean powers of 1000 to some people and of 1024 to others.
+constexpr auto kAmbiguousUnits = std::to_array<std::string_view>({"k", "kb", "m", "mb", "g", "gb"});
+
+[[noreturn]] void refuse(const ConfigKey& key, std::string_view text, std::string_view hint = {}) {
+  const std::string_view kind = key.kind == Kind::count  ? "a whole number from "
+                                : key.kind == Kind::size ? "a whole number of bytes from "
+                                : key.kind == Kind::real ? "a number from "
+                                                         : "";
+  fail(Failure::bad_input, "{} is {}, but must be {}{}{}", key.name,
+       text.empty() ? "empty" : quote(text), kind, range_text(key), hint);
+}
+
+bool in_range(const ConfigKey& key, double value) {
+  return value >= key.minimum && value <= key.maximum &&
+         (key.kind == Kind::real || value == std::floor(value));
+}
+
+std::optional<double> position_of(std::span<const std::string_view> words, std::string_view text) {
+  const auto found = std::find(words.begin(), words.end(), fold_name(text));
+  if (found == words.end()) return std::nullopt;
+  return static_cast<double>(found - words.begin());
+}
+
+/// Besides the units of size, a number may repeat the unit that its key's name ends in.
+std::optional<double> unit_factor(const ConfigKey& key, const std::string& unit) {
+  if (unit.empty()) return 1;
+  if (key.kind == Kind::size) {
+    for (const Unit& known : kSizeUnits) {
+      if (unit == fold_name(known.name)) return known.factor;
+    }
+  }
+  if (unit == "ghz" && key.name.ends_with("_mhz")) return 1000;
+  if (key.name.ends_with("_" + unit) || key.name.ends_with("." + unit)) return 1;
+  return std::nullopt;
+}
+
+std::optional<double> parse_number(const ConfigKey& key, std::string_view text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto [rest, error] = std::from_chars(text.data(), end, number);
+  if (error != std::errc()) return std::nullopt;
+  const std::string unit = fold_name(std::string_view(rest, end - rest));
+  if (key.kind == Kind::size && position_of(kAmbiguousUnits, unit)) {
+    refuse(key, text, "; that unit could count in 1000s or in 1024s, so write KiB, MiB or GiB");
+  }
+  const std::optional<double> factor = unit_factor(key, unit);
+  if (!factor) return std::nullopt;
+  return number * *factor;
+}
+
+std::string size_text(double bytes) {
+  for (const Unit& unit : kSizeUnits) {
+    if (unit.factor > 1 && bytes != 0 && std::fmod(bytes, unit.factor) == 0) {
+      return fmt::format("{} {}", bytes / unit.factor, unit.name);
+    }
+  }
+  return fmt::format("{}", bytes);
+}
+
+}  // namespace
+
+double parse_value(const ConfigKey& key, std::string_view text) {
+  text = trim(text);
+  std::optional<double> value;
+  if (key.kind == Kind::flag) {
+    value = position_of(kFlagWords, text);
+    if (value) value = std::fmod(*value, 2);
+  } else if (key.kind == Kind::choice) {
+    value = position_of(key.choices, text);
+  } else {
+    value = parse_number(key, text);
+  }
+  if (!value || !in_range(key, *value)) refuse(key, text);
+  return *value;
+}
+
+void check_value(const ConfigKey& key, double value) {
+  if (!in_range(key, value)) refuse(key, fmt::format("{}", value));
+}
+
+std::string value_text(const ConfigKey& key, double value) {
+  switch (key.kind) {
+    case Kind::flag:
+      return value != 0 ? "true" : "false";
+    case Kind::choice:
+      return std::string(key.choices[static_cast<size_t>(value)]);
+    case Kind::size:
+      return size_text(value);
+    default:
+      return fmt::format("{}", value);
+  }
+}
+
+std::string range_text(const ConfigKey& key) {
+  if (key.kind == Kind::flag) return "true or false";
+  if (key.kind != Kind::choice) {
+    return value_text(key, key.minimum) + " to " + value_text(key, key.maximum);
+  }
+  std::string text;
+  for (const std::string_view& choice : key.choices) {
+    if (!text.empty()) text += &choice == &key.choices.back() ? " or " : ", ";
+    text += choice;
+  }
+  return text;
+}
+
+}  // namespace tosim

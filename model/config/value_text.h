@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/config/config_keys.h"
+
+/// A key's values as text. A value is the number that ConfigKey::get gives.
+namespace tosim {
+
+/// Fails, saying what would be right, unless `text` is a value in the key's range.
+double parse_value(const ConfigKey& key, std::string_view text);
+
+/// Fails as parse_value() does unless `value` is in the key's range.
+void check_value(const ConfigKey& key, double value);
+
+std::string value_text(const ConfigKey& key, double value);
+
+/// The values that the key takes, such as "1 to 256" or "simple or banked".
+std::string range_text(const ConfigKey& key);
+
+}  // namespace tosim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "model/graph/file/tosa_file.h"
+
+namespace tosim {
+
+/// Tensors as each version of TOSA stores them. Failures are Failure::bad_input.
+
+/// The type that a schema's enumeration calls `name`; none for one that tosim lacks.
+std::optional<Type> stored_type(std::string_view name);
+
+/// The bytes that a tensor's entry holds or points to, which may be none.
+Bytes stored_bytes(const TosaFile& file, const Fields& entry);
+
+/// `stored` in the form that Tensor::data has. It is shared where the two are alike.
+Bytes decode_elements(const Tensor& tensor, const Bytes& stored, TosaVersion version);
+
+/// The reverse, for TOSA 1.0.
+Bytes encode_elements(const Tensor& tensor);
+
+}  // namespace tosim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "model/graph/file/fields.h"
+#include "model/graph/graph.h"
+
+namespace tosim {
+
+/// A TOSA file whose layout is known and verified.
+struct TosaFile {
+  Bytes content;  ///< Binary, even if the file was text.
+  TosaVersion version = TosaVersion::v1_0;
+  Fields root;
+};
+
+/// Failures are Failure::bad_input, and leave naming the file to the caller.
+TosaFile open_tosa_file(const Bytes& content, const std::string& path);
+
+}  // namespace tosim

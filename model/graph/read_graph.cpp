@@ -1,0 +1,243 @@
+#include "model/graph/read_graph.h"
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "model/base/limits.h"
+#include "model/base/spelling.h"
+#include "model/graph/file/stored_operators.h"
+#include "model/graph/file/stored_tensors.h"
+#include "model/graph/operator_table.h"
+#include "model/graph/rules/rules.h"
+#include "model/graph/structure.h"
+#include "model/tensor/elements.h"
+
+namespace tosim {
+namespace {
+
+constexpr TensorId kUndeclared = -1;
+
+/// A graph is judged by its operators' rules first, so any other failure is put off until they
+/// have all been tried.
+class GraphReader {
+ public:
+  explicit GraphReader(TosaFile file) : file_(std::move(file)) { graph_.version = file_.version; }
+
+  Graph read() && {
+    find_blocks();
+    scopes_.resize(entries_.size());
+    for (size_t number = 0; number < entries_.size(); ++number) declare_tensors(number);
+    for (size_t number = 0; number < entries_.size(); ++number) read_operators(number);
+    if (put_off_) throw Error(*put_off_);
+    check_structure(graph_);
+    separate_variables(graph_);
+    return std::move(graph_);
+  }
+
+ private:
+  template <typename Work>
+  bool attempt(const Work& work) {
+    try {
+      work();
+      return true;
+    } catch (const Error& error) {
+      if (error.failure() == Failure::illegal) throw;
+      if (!put_off_) put_off_ = error;
+      return false;
+    }
+  }
+
+  /// A branch names a block or, from 0.80, the region that holds it.
+  void find_blocks() {
+    std::vector<std::string_view> region_names;
+    entries_ = file_.root.tables("blocks");
+    region_names.resize(entries_.size());
+    for (const Fields& region : file_.root.tables("regions")) {
+      for (const Fields& block : region.tables("blocks")) {
+        entries_.push_back(block);
+        region_names.push_back(region.text("name"));
+      }
+    }
+    if (entries_.empty()) fail(Failure::bad_input, "it has no block of operators");
+    for (size_t number = 1; number < entries_.size() && entries_[0].text("name") != "main";
+         ++number) {
+      if (entries_[number].text("name") != "main") continue;
+      std::swap(entries_[0], entries_[number]);
+      std::swap(region_names[0], region_names[number]);
+    }
+    for (const Fields& entry : entries_) {
+      block_numbers_.emplace(entry.text("name"), graph_.blocks.size());
+      graph_.blocks.push_back({std::string(entry.text("name"))});
+    }
+    for (size_t number = 0; number < entries_.size(); ++number)
+      block_numbers_.emplace(region_names[number], number);
+  }
+
+  TensorId add_tensor(Tensor tensor, Bytes stored) {
+    graph_.tensors.push_back(std::move(tensor));
+    stored_.resize(graph_.tensors.size());
+    stored_.back() = std::move(stored);
+    return static_cast<TensorId>(graph_.tensors.size() - 1);
+  }
+
+  void load_data(TensorId id) {
+    Tensor& tensor = graph_.tensors[id];
+    if (tensor.shape != Shape{0})
+      tensor.data = decode_elements(tensor, stored_[id], graph_.version);
+  }
+
+  TensorId declare_tensor(const Fields& entry) {
+    const std::string name(entry.text("name"));
+    const std::optional<Type> type = stored_type(entry.choice("type"));
+    if (!type)
+      fail(Failure::bad_input, "tensor {} has the type {}, which is not in TOSA {}", quote(name),
+           entry.choice("type"), name_of(graph_.version));
+    if (entry.integer("is_unranked") != 0)
+      fail(Failure::bad_input, "tensor {} has no rank; every dimension must be known", quote(name));
+    const bool is_variable = entry.integer("variable") != 0;
+    const std::string_view shared_name =
+        entry.text(entry.text("variable_name").empty() ? "name" : "variable_name");
+    if (is_variable && variables_.contains(shared_name)) return variables_[shared_name];
+    const TensorId id =
+        add_tensor({name, *type, entry.integers("shape")}, stored_bytes(file_, entry));
+    if (is_variable) {
+      graph_.variables.push_back(variables_[shared_name] = id);
+      if (!stored_[id].empty()) load_data(id);
+    }
+    return id;
+  }
+
+  void declare_tensors(size_t number) {
+    const Fields& block = entries_[number];
+    for (const Fields& entry : block.tables("tensors")) {
+      attempt([&] { scopes_[number].emplace(entry.text("name"), declare_tensor(entry)); });
+    }
+    for (const Fields& entry : block.tables("shapes")) {
+      const std::string_view name = entry.text("name");
+      scopes_[number].emplace(name,
+                              add_tensor({std::string(name), Type::shape, {entry.integer("rank")}},
+                                         stored_bytes(file_, entry)));
+    }
+    graph_.blocks[number].inputs = find_tensors(number, block.texts("inputs"));
+    graph_.blocks[number].outputs = find_tensors(number, block.texts("outputs"));
+  }
+
+  std::vector<TensorId> find_tensors(size_t number, const std::vector<std::string_view>& names) {
+    std::vector<TensorId> ids;
+    for (const std::string_view name : names) {
+      const auto& scope = scopes_[scopes_[number].contains(name) ? number : 0];
+      const auto found = scope.find(name);
+      ids.push_back(found == scope.end() ? kUndeclared : found->second);
+      if (ids.back() != kUndeclared) continue;
+      attempt([&] {
+        fail(Failure::bad_input, "block {} uses tensor {}, but does not declare it",
+             quote(graph_.blocks[number].name), quote(name));
+      });
+    }
+    return ids;
+  }
+
+  void read_operators(size_t number) {
+    const std::vector<Fields> entries = entries_[number].tables("operators");
+    if (std::ssize(entries) > limits::kOperators)
+      fail(Failure::bad_input, "the graph is past the limit of {} operators", limits::kOperators);
+    Block listed;
+    for (const Fields& entry : entries) {
+      Operator& op = listed.operators.emplace_back(Operator{OpKind::custom});
+      attempt([&] { op.kind = stored_kind(entry, graph_.version); });
+      op.inputs = find_tensors(number, entry.texts("inputs"));
+      op.outputs = find_tensors(number, entry.texts("outputs"));
+    }
+    for (const size_t index : running_order(listed, graph_.variables)) {
+      Operator& op = listed.operators[index];
+      attempt([&] {
+        if (read_operator(op, entries[index]))
+          graph_.blocks[number].operators.push_back(std::move(op));
+      });
+    }
+  }
+
+  /// Whether the operator has anything to do at run time.
+  bool read_operator(Operator& op, const Fields& entry) {
+    check_stored_counts(graph_, op);
+    for (const std::vector<TensorId>* ids : {&op.inputs, &op.outputs}) {
+      if (std::count(ids->begin(), ids->end(), kUndeclared) == 0) continue;
+      Subject{graph_, op}.error_if(op.kind == OpKind::concat,
+                                   "its list of tensors has one that the block does not declare");
+      return false;
+    }
+    if (op.kind == OpKind::constant || op.kind == OpKind::const_shape) load_data(op.outputs[0]);
+    settle_operator(graph_, op, entry);
+    if (op.kind == OpKind::cond_if || op.kind == OpKind::while_loop)
+      find_branches(op, entry.table("attribute"));
+    check_operator(graph_, op);
+    return !fold_shape(op) && family_of(op.kind) != OpFamily::declaration;
+  }
+
+  void find_branches(Operator& op, const Fields& attribute) {
+    const bool loops = op.kind == OpKind::while_loop;
+    for (const std::string role : {loops ? "cond" : "then", loops ? "body" : "else"}) {
+      const std::string field = role + (graph_.version == TosaVersion::v1_0 ? "_graph" : "_branch");
+      const std::string_view name = attribute.text(field.c_str());
+      const auto found = block_numbers_.find(name);
+      if (found == block_numbers_.end())
+        Subject{graph_, op}.refuse(
+            Failure::bad_input,
+            fmt::format("its {} is {}, but the file has no such block", field, quote(name)));
+      op.attributes.blocks.push_back(static_cast<int32_t>(found->second));
+    }
+  }
+
+  /// Works out a shape value, which later operators need as a constant.
+  bool fold_shape(const Operator& op) {
+    const Subject subject{graph_, op};
+    const bool computes = family_of(op.kind) == OpFamily::elementwise;
+    if ((!computes && op.kind != OpKind::dim && op.kind != OpKind::concat) ||
+        subject.output().type != Type::shape)
+      return false;
+    check_tensor(subject.output());
+    std::vector<Scalar> joined;
+    for (size_t number = 0; number < op.inputs.size() && op.kind != OpKind::dim; ++number) {
+      const Tensor& input = subject.input(number);
+      if (input.data.empty() || input.shape.size() > 1) return false;
+      for (int64_t index = 0; index < input.count(); ++index) joined.push_back(input.at(index));
+    }
+    if (op.kind == OpKind::dim) joined.push_back({subject.input().shape[op.attributes.axis]});
+    subject.error_if(!computes && subject.output().count() != std::ssize(joined),
+                     "its output must have {} elements", joined.size());
+    graph_.tensors[op.outputs[0]] = with_elements(subject.output(), [&](int64_t index) {
+      if (!computes) return joined[index];
+      const auto argument = [&](size_t number) {
+        return subject.input(number).at(index % subject.input(number).count());
+      };
+      return evaluate(element_op_of(graph_, op), argument(0), argument(1));
+    });
+    return true;
+  }
+
+  TosaFile file_;
+  Graph graph_;
+  std::vector<Fields> entries_;  // Of the blocks.
+  std::unordered_map<std::string_view, size_t> block_numbers_;
+  std::vector<std::unordered_map<std::string_view, TensorId>> scopes_;
+  std::unordered_map<std::string_view, TensorId> variables_;
+  std::vector<Bytes> stored_;  // Each declared tensor's bytes in the file.
+  std::optional<Error> put_off_;
+};
+
+}  // namespace
+
+Graph read_graph(const Bytes& content, const std::string& path) {
+  try {
+    return GraphReader(open_tosa_file(content, path)).read();
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).starts_with(path)) throw;
+    fail(error.failure(), "{}: {}", path, error.what());
+  }
+}
+
+}  // namespace tosim

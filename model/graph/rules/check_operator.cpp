@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/graph/operator_table.h"
+#include "model/graph/rules/rules.h"
+#include "model/graph/type_modes.h"
+
+namespace tosim {
+namespace {
+
+void check_types(const Subject& subject) {
+  const Operator& op = subject.op;
+  const std::span<const TypeMode> modes = type_modes(op.kind);
+  if (modes.empty()) return;
+  const bool has_weights = family_of(op.kind) == OpFamily::dot_product;
+  const bool has_sums = has_weights || op.kind == OpKind::avg_pool2d;
+  const TypeMode actual{subject.input(op.kind == OpKind::select ? 1 : 0).type,
+                        has_weights ? std::optional(subject.input(1).type) : std::nullopt,
+                        subject.output().type,
+                        has_sums ? op.attributes.accumulator_type : subject.output().type};
+  const TosaVersion version = subject.graph.version;
+  for (const TypeMode& mode : modes) {
+    if (mode.is_in(version) && mode.input == actual.input && mode.weight == actual.weight &&
+        mode.output == actual.output && mode.accumulator == actual.accumulator) {
+      return;
+    }
+  }
+  std::vector<std::string> allowed;
+  for (const TypeMode& mode : modes) {
+    if (mode.is_in(version)) allowed.push_back(to_text(mode));
+  }
+  subject.error_if(true, "its types are {}, but TOSA {} has only: {}", to_text(actual),
+                   name_of(version), fmt::join(allowed, ", "));
+}
+
+}  // namespace
+
+void check_operator(const Graph& graph, const Operator& op) {
+  const Subject subject{graph, op};
+  const OperatorRow& row = row_of(op.kind);
+  if (op.kind == OpKind::concat) {
+    subject.require_counts(std::max<size_t>(1, op.inputs.size()), 1);
+  } else if (row.inputs != kAnyCount) {
+    subject.require_counts(row.inputs, row.family == OpFamily::fourier ? 2 : 1);
+  }
+  check_types(subject);
+  switch (row.family) {
+    case OpFamily::dot_product:
+      return check_dot_product(subject);
+    case OpFamily::fourier:
+      return check_fourier(subject);
+    case OpFamily::pool:
+      return check_pool(subject);
+    case OpFamily::reduction:
+      return check_reduction(subject);
+    case OpFamily::resize:
+      return check_resize(subject);
+    case OpFamily::elementwise:
+      return check_elementwise(subject);
+    case OpFamily::layout:
+      return check_layout(subject);
+    case OpFamily::indexed:
+      return check_indexed(subject);
+    case OpFamily::control:
+      return check_control(subject);
+    case OpFamily::declaration:
+      if (op.kind == OpKind::dim) subject.axis(subject.input().shape.size());
+  }
+}
+
+}  // namespace tosim

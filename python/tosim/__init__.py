@@ -1,0 +1,43 @@
+"""Compiles TOSA graphs for a configurable NPU and simulates them bit for bit, with cycles.
+
+>>> import tosim
+>>> result = tosim.run("builtin:kws", config={"base": "micro", "tiles": 2}, seed=1)
+>>> result.layers.nlargest(3, "cycles")  # doctest: +SKIP
+"""
+
+from . import _native
+from ._config import config, presets
+from ._errors import (
+    AssumptionWarning,
+    Error,
+    FaultError,
+    IllegalGraphError,
+    InputError,
+    MismatchError,
+    UnpredictableError,
+)
+from ._model import Model, TensorInfo, compile, load
+from ._run import Result, run
+from ._sweep import SweepResult, sweep
+
+__version__: str = _native.version()
+
+__all__ = [
+    "AssumptionWarning",
+    "Error",
+    "FaultError",
+    "IllegalGraphError",
+    "InputError",
+    "MismatchError",
+    "Model",
+    "Result",
+    "SweepResult",
+    "TensorInfo",
+    "UnpredictableError",
+    "compile",
+    "config",
+    "load",
+    "presets",
+    "run",
+    "sweep",
+]

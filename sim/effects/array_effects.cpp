@@ -1,0 +1,109 @@
+#include "sim/effects/array_effects.h"
+
+#include "model/numeric/ranges.h"
+#include "sim/effects/window_position.h"
+
+namespace tosim {
+namespace {
+
+Scalar without_zero_point(Type type, Scalar value, int32_t zero_point) {
+  return is_float(type) ? value : Scalar{value.integer - zero_point};
+}
+
+Scalar value_of(const ChannelValues& values, const uint8_t* sram, int64_t channel) {
+  return load_scalar(values.type, sram + values.address + channel * values.stride);
+}
+
+Scalar add_terms(const MacCommand& mac, const uint8_t* sram, const WindowPosition& position,
+                 int64_t channel, Scalar sum) {
+  const int64_t first_input =
+      mac.depth_multiplier > 0 ? (mac.depth_phase + channel) / mac.depth_multiplier : 0;
+  position.for_each_tap([&](const std::array<int64_t, 3>& tap, int64_t address) {
+    int64_t weights = channel * mac.weight_output_stride;
+    for (int axis = 0; axis < 3; ++axis) weights += tap[axis] * mac.weight_kernel_strides[axis];
+    for (int64_t input = 0; input < mac.input_channels; ++input) {
+      const Scalar value = load_scalar(
+          mac.input_type, sram + address + (first_input + input) * mac.window.input_channel_stride);
+      sum = multiply_accumulate(mac.accumulator_type, sum,
+                                without_zero_point(mac.input_type, value, mac.input_zero_point),
+                                weight_at(mac, sram, weights + input * mac.weight_input_stride));
+    }
+  });
+  return sum;
+}
+
+int64_t address_of(const Plane& plane, int64_t y, int64_t x) {
+  return plane.address + y * plane.row_stride + x * plane.column_stride;
+}
+
+float add_terms(const FourierCommand& fourier, const FourierTable& table, const uint8_t* sram,
+                FourierPoint output, float sum) {
+  for (int64_t y = 0; y < fourier.input_extent.y; ++y) {
+    for (int64_t x = 0; x < fourier.input_extent.x; ++x) {
+      const auto part = [&](const Plane& plane) {
+        return load_scalar(Type::fp32, sram + address_of(plane, y, x)).real();
+      };
+      sum = table.add_term(sum, output, {fourier.input_origin.y + y, fourier.input_origin.x + x},
+                           part(fourier.real),
+                           fourier.transform.real_input ? 0.0F : part(fourier.imaginary));
+    }
+  }
+  return sum;
+}
+
+}  // namespace
+
+Scalar weight_at(const MacCommand& mac, const uint8_t* sram, int64_t offset) {
+  const uint8_t* const weights = sram + mac.weight_address;
+  const Scalar weight =
+      mac.packed_weights
+          ? Scalar{wrap_to(Type::int4, weights[offset >> 1] >> (4 * (offset & 1)))}
+          : load_scalar(mac.weight_type, weights + offset * size_bytes(mac.weight_type));
+  return without_zero_point(mac.weight_type, weight, mac.weight_zero_point);
+}
+
+Scalar finish_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel, Scalar sum) {
+  if (mac.bias) sum = add_bias(mac.accumulator_type, sum, value_of(*mac.bias, sram, channel));
+  Scalar result = narrow_sum(mac.result_type, sum);
+  if (mac.rescale) {
+    result = evaluate(mac.rescale->op, result, value_of(mac.rescale->multiplier, sram, channel),
+                      value_of(mac.rescale->shift, sram, channel));
+  }
+  return mac.clamp ? evaluate(*mac.clamp, result) : result;
+}
+
+void run_mac(const MacCommand& mac, uint8_t* sram, CarriedSums& carried, int64_t& element) {
+  const Window& window = mac.window;
+  const int64_t count = position_count(window) * window.channels;
+  if (!mac.carry.last) carried.resize(count);
+  element = 0;
+  for (WindowPosition position(window); element < count; position.advance()) {
+    for (int64_t channel = 0; channel < window.channels; ++channel, ++element) {
+      const Scalar sum =
+          add_terms(mac, sram, position, channel, mac.carry.first ? Scalar{} : carried[element]);
+      if (mac.carry.last) {
+        store_scalar(mac.output_type(), finish_sum(mac, sram, channel, sum),
+                     sram + position.output_address() + channel * window.output_channel_stride);
+      } else {
+        carried[element] = sum;
+      }
+    }
+  }
+}
+
+void run_fourier(const FourierCommand& fourier, uint8_t* sram, CarriedSums& carried) {
+  const FourierTable table(fourier.transform);
+  const auto [rows, columns] = fourier.output_extent;
+  if (fourier.carry.first) carried.assign(rows * columns, Scalar{});
+  for (int64_t y = 0; y < rows; ++y) {
+    for (int64_t x = 0; x < columns; ++x) {
+      Scalar& sum = carried[y * columns + x];
+      const FourierPoint output{fourier.output_origin.y + y, fourier.output_origin.x + x};
+      sum = Scalar::of_real(add_terms(fourier, table, sram, output, sum.real()));
+      if (fourier.carry.last)
+        store_scalar(Type::fp32, sum, sram + address_of(fourier.output, y, x));
+    }
+  }
+}
+
+}  // namespace tosim

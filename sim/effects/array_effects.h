@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/isa/compute_commands.h"
+
+/// The plain effects of validated commands of the MAC array. `element` counts the outputs in
+/// row-major order, and is left at the one that fails a REQUIRE.
+namespace tosim {
+
+/// The sums that a tile carries from one command to the next, in the order of the outputs.
+using CarriedSums = std::vector<Scalar>;
+
+/// Unless the command is a first, `carried` has a sum for each output.
+void run_mac(const MacCommand& mac, uint8_t* sram, CarriedSums& carried, int64_t& element);
+void run_fourier(const FourierCommand& fourier, uint8_t* sram, CarriedSums& carried);
+
+/// The weight that lies `offset` elements from the first, without its zero point.
+Scalar weight_at(const MacCommand& mac, const uint8_t* sram, int64_t offset);
+
+/// What the output stage makes of a finished sum.
+Scalar finish_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel, Scalar sum);
+
+}  // namespace tosim

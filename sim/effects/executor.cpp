@@ -1,0 +1,101 @@
+#include "sim/effects/executor.h"
+
+#include <optional>
+
+#include "model/base/overloaded.h"
+#include "model/isa/disassembly.h"
+#include "sim/effects/array_effects.h"
+#include "sim/effects/blocks.h"
+#include "sim/effects/memories.h"
+#include "sim/effects/transfers.h"
+#include "sim/effects/vector_effects.h"
+#include "sim/effects/window_position.h"
+
+namespace tosim {
+namespace {
+
+struct Accumulators {
+  CarriedSums sums;
+  std::optional<Type> carried_type;  // Set between the commands of a reduction.
+
+  /// Checks that a command which resumes a reduction finds it, and notes what it will leave.
+  CarriedSums& claim(Carry carry, Type type, int64_t count) {
+    if (!carry.first && (carried_type != type || std::ssize(sums) != count)) {
+      fail(Failure::fault, "it resumes {} sums of {}, but the command before it left {}", count,
+           name_of(type),
+           carried_type ? fmt::format("{} of {}", sums.size(), name_of(*carried_type)) : "none");
+    }
+    carried_type = carry.last ? std::nullopt : std::optional(type);
+    return sums;
+  }
+};
+
+}  // namespace
+
+struct Executor::State {
+  const Program& program;
+  Memories memories;
+  std::vector<Accumulators> accumulators;
+  std::optional<BlockCapture> capture;
+  int64_t element = 0;
+
+  void apply(const Command& command) {
+    const int32_t tile = command.queue.tile;
+    const auto sram = [&] { return memories.sram(tile); };
+    std::visit(Overloaded{[&](const CopyCommand& copy) { run_copy(copy, memories); },
+                          [&](const FillCommand& fill) { run_fill(fill, memories); },
+                          [&](const IndexedCommand& indexed) {
+                            run_indexed(indexed, tile, memories, element);
+                          },
+                          [&](const MacCommand& mac) {
+                            CarriedSums& sums = accumulators[tile].claim(
+                                mac.carry, mac.accumulator_type,
+                                position_count(mac.window) * mac.window.channels);
+                            run_mac(mac, sram(), sums, element);
+                          },
+                          [&](const FourierCommand& fourier) {
+                            const int64_t count = fourier.output_extent.y * fourier.output_extent.x;
+                            run_fourier(fourier, sram(),
+                                        accumulators[tile].claim(fourier.carry, Type::fp32, count));
+                          },
+                          [&](const ChainCommand& chain) { run_chain(chain, sram(), element); },
+                          [&](const ReduceCommand& reduce) { run_reduce(reduce, sram(), element); },
+                          [&](const PoolCommand& pool) { run_pool(pool, sram(), element); },
+                          [&](const ResizeCommand& resize) { run_resize(resize, sram()); },
+                          [](const auto& /*control*/) {}},
+               command.operation);
+  }
+};
+
+Executor::Executor(const Program& program, Dram& dram, bool capture)
+    : state_(new State{program, Memories(program.config, dram),
+                       std::vector<Accumulators>(program.config.tiles)}) {
+  if (capture) state_->capture.emplace(program);
+}
+
+Executor::~Executor() = default;
+
+void Executor::execute(int64_t index, const Command& command) {
+  const Program& program = state_->program;
+  try {
+    state_->apply(command);
+  } catch (const Error& error) {
+    const std::string culprit = describe_command(program, index, command);
+    if (error.failure() != Failure::unpredictable) {
+      fail(error.failure(), "{}: {}", culprit, error.what());
+    }
+    fail(Failure::unpredictable, "{}: {}; found by {}",
+         describe_element(program, index, command, state_->element), error.what(), culprit);
+  }
+  if (state_->capture) state_->capture->capture(index, command, state_->memories);
+}
+
+void Executor::read_sram(int32_t tile, int64_t address, std::span<uint8_t> bytes) {
+  state_->memories.read({tile, address}, bytes);
+}
+
+std::vector<CapturedTensor> Executor::take_captured() {
+  return state_->capture ? state_->capture->take() : std::vector<CapturedTensor>();
+}
+
+}  // namespace tosim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/config/config.h"
+#include "model/isa/dma_commands.h"
+#include "sim/effects/dram.h"
+#include "sim/effects/lazy_bytes.h"
+
+namespace tosim {
+
+/// The DRAM and every tile's SRAM, by Location. Addresses must be in range.
+class Memories {
+ public:
+  Memories(const Config& config, Dram& dram);
+
+  uint8_t* sram(int32_t tile) { return srams_[tile].data(); }
+
+  void read(Location from, std::span<uint8_t> bytes);
+  void write(Location to, std::span<const uint8_t> bytes);
+
+  /// Where the host keeps the first of some runs, or null if it does not keep all of them at these
+  /// strides from there.
+  const uint8_t* readable(Location first, const Dims& shape, const Dims& strides,
+                          int64_t run_bytes);
+  uint8_t* writable(Location first, const Dims& shape, const Dims& strides, int64_t run_bytes);
+
+ private:
+  Dram& dram_;
+  std::vector<LazyBytes> srams_;
+};
+
+}  // namespace tosim

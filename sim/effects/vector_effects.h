@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "model/isa/compute_commands.h"
+
+/// The plain effects of validated commands of the vector unit. `element` counts the outputs in
+/// row-major order, and is left at the one that fails a REQUIRE.
+namespace tosim {
+
+void run_chain(const ChainCommand& chain, uint8_t* sram, int64_t& element);
+void run_reduce(const ReduceCommand& command, uint8_t* sram, int64_t& element);
+void run_pool(const PoolCommand& pool, uint8_t* sram, int64_t& element);
+void run_resize(const ResizeCommand& resize, uint8_t* sram);
+
+}  // namespace tosim

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "model/base/rounding.h"
+#include "model/isa/compute_commands.h"
+
+namespace tosim {
+
+inline int64_t position_count(const Window& window) {
+  return window.axes[0].outputs * window.axes[1].outputs * window.axes[2].outputs;
+}
+
+inline int64_t kernel_size(const Window& window) {
+  return window.axes[0].kernel * window.axes[1].kernel * window.axes[2].kernel;
+}
+
+/// Steps through the output positions of a window in row-major order.
+class WindowPosition {
+ public:
+  /// The kernel positions along one axis that do not fall in the padding.
+  struct Taps {
+    int64_t begin = 0;
+    int64_t end = 0;
+    int64_t first_input = 0;  ///< The coordinate that kernel position 0 would read.
+  };
+
+  explicit WindowPosition(const Window& window) : window_(window) {
+    for (int axis = 0; axis < 3; ++axis) find_taps(axis);
+  }
+
+  /// After the last position comes the first.
+  void advance() {
+    for (int axis = 2; axis >= 0; --axis) {
+      const bool wraps = ++output_[axis] == window_.axes[axis].outputs;
+      if (wraps) output_[axis] = 0;
+      find_taps(axis);
+      if (!wraps) return;
+    }
+  }
+
+  const Taps& taps(int axis) const { return taps_[axis]; }
+
+  /// Of channel 0.
+  int64_t output_address() const {
+    const auto& [z, y, x] = window_.axes;
+    return window_.output_address + output_[0] * z.output_stride + output_[1] * y.output_stride +
+           output_[2] * x.output_stride;
+  }
+
+  /// How far from the window's input address a kernel position along one axis reads.
+  int64_t input_offset(int axis, int64_t kernel_position) const {
+    const WindowAxis& along = window_.axes[axis];
+    return (taps_[axis].first_input + kernel_position * along.dilation) * along.input_stride;
+  }
+
+  /// Calls `visit(kernel position, address of input channel 0)` in row-major order, leaving out the
+  /// padding.
+  template <typename Visit>
+  void for_each_tap(Visit visit) const {
+    if (taps_[1].begin >= taps_[1].end || taps_[2].begin >= taps_[2].end) return;
+    for (int64_t z = taps_[0].begin; z < taps_[0].end; ++z) {
+      for (int64_t y = taps_[1].begin; y < taps_[1].end; ++y) {
+        const int64_t row = window_.input_address + input_offset(0, z) + input_offset(1, y);
+        for (int64_t x = taps_[2].begin; x < taps_[2].end; ++x) {
+          visit(std::array{z, y, x}, row + input_offset(2, x));
+        }
+      }
+    }
+  }
+
+ private:
+  void find_taps(int axis) {
+    const WindowAxis& along = window_.axes[axis];
+    const int64_t first = along.origin + output_[axis] * along.stride;
+    // Mirrored if need be, so that the coordinates rise with the kernel position.
+    const int64_t start = along.dilation < 0 ? along.inputs - 1 - first : first;
+    const int64_t step = std::max<int64_t>(1, std::abs(along.dilation));
+    const bool overruns = start + (along.kernel - 1) * step >= along.inputs;
+    taps_[axis] = {start < 0 ? ceil_div(-start, step) : 0,
+                   overruns ? ceil_div(along.inputs - start, step) : along.kernel, first};
+  }
+
+  const Window& window_;
+  std::array<int64_t, 3> output_{};
+  std::array<Taps, 3> taps_;
+};
+
+}  // namespace tosim

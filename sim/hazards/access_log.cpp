@@ -1,0 +1,59 @@
+#include "sim/hazards/access_log.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tosim {
+
+void AccessLog::append(const Access& access, int64_t command, int32_t epoch) {
+  entries_.push_back({command, access.run_bytes, std::ssize(axes_), epoch});
+  for (int axis = 0; axis < access.shape.size(); ++axis) {
+    axes_.insert(axes_.end(), {access.shape[axis], access.strides[axis]});
+  }
+  constexpr int64_t kFanOut = 1 << kFanOutBits;
+  Range range{access.address, access.end()};
+  for (size_t level = 0;; ++level) {
+    if (level == ranges_.size()) ranges_.emplace_back();
+    std::vector<Range>& row = ranges_[level];
+    row.push_back(range);
+    if (row.size() % kFanOut != 0) return;
+    std::for_each(row.end() - kFanOut, row.end(), [&](Range member) {
+      range = {std::min(range.begin, member.begin), std::max(range.end, member.end)};
+    });
+  }
+}
+
+std::optional<AccessLog::Conflict> AccessLog::find_conflict(const Access& access,
+                                                            int32_t known_count) const {
+  const int64_t end = access.end();
+  // Entries before `rest` are still to be searched. Each step skips the largest group that ends
+  // there and misses the access.
+  for (uint64_t rest = entries_.size(); rest > 0 && entries_[rest - 1].epoch > known_count;) {
+    int level = std::countr_zero(rest) / kFanOutBits;
+    for (; level >= 0; --level) {
+      const Range range = ranges_[level][(rest >> (level * kFanOutBits)) - 1];
+      if (range.end <= access.address || range.begin >= end) break;
+    }
+    if (level >= 0) {
+      rest -= uint64_t{1} << (level * kFanOutBits);
+      continue;
+    }
+    const Access earlier = access_at(static_cast<int64_t>(--rest), access.space);
+    if (overlap(access, earlier)) return Conflict{entries_[rest].command, earlier};
+  }
+  return std::nullopt;
+}
+
+Access AccessLog::access_at(int64_t index, Space space) const {
+  const Entry& entry = entries_[index];
+  Access access{.space = space, .address = ranges_[0][index].begin, .run_bytes = entry.run_bytes};
+  const int64_t axes_end =
+      index + 1 < std::ssize(entries_) ? entries_[index + 1].axes_begin : std::ssize(axes_);
+  for (int64_t place = entry.axes_begin; place < axes_end; place += 2) {
+    access.shape.push_back(axes_[place]);
+    access.strides.push_back(axes_[place + 1]);
+  }
+  return access;
+}
+
+}  // namespace tosim

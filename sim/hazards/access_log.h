@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/isa/access.h"
+
+namespace tosim {
+
+/// The reads, or the writes, that one queue has made to one memory, in order.
+///
+/// An access's epoch is the number of the queue's next signal, so another queue is ordered after it
+/// once it knows of that many. The accesses that are not yet ordered are thus the log's tail, and a
+/// tree of address ranges keeps the search short where that tail is long.
+class AccessLog {
+ public:
+  struct Conflict {
+    int64_t command;
+    Access access;
+  };
+
+  void append(const Access& access, int64_t command, int32_t epoch);
+
+  /// The latest access of an epoch after `known_count` that shares a byte with `access`.
+  std::optional<Conflict> find_conflict(const Access& access, int32_t known_count) const;
+
+ private:
+  static constexpr int kFanOutBits = 3;
+  struct Range {
+    int64_t begin;
+    int64_t end;
+  };
+  struct Entry {
+    int64_t command;
+    int64_t run_bytes;
+    int64_t axes_begin;  // Its extents and strides lie in axes_, up to those of the next entry.
+    int32_t epoch;
+  };
+
+  Access access_at(int64_t index, Space space) const;
+
+  std::vector<Entry> entries_;
+  std::vector<int64_t> axes_;
+  /// Level 0 has the range of each entry, and each level above the hull of each full group below.
+  std::vector<std::vector<Range>> ranges_;
+};
+
+}  // namespace tosim
