@@ -13,7 +13,8 @@ namespace tosim::cli {
 namespace {
 
 int dispatch(std::vector<std::string> words) {
-  const std::vector<Command> commands = {};
+  const std::vector<Command> commands = {run_command(), compile_command(), inspect_command(),
+                                         config_command()};
   const Command* command = parse(commands, std::move(words), version());
   return command != nullptr ? command->action() : 0;
 }

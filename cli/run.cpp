@@ -8,6 +8,7 @@
 #include "driver/outputs.h"
 #include "driver/summary.h"
 #include "model/base/error.h"
+#include "model/stats/statistics_json.h"
 
 namespace tosim::cli {
 namespace {
@@ -55,6 +56,8 @@ std::vector<FileContent> result_files(const Arguments& arguments, const Model& m
   if (!arguments.output_folder.empty() && !arguments.timing_only) {
     files = tensor_files(arguments.output_folder, result.outputs, model.output_files);
   }
+  if (!arguments.stats_path.empty())
+    files.push_back(text_file(arguments.stats_path, statistics_to_json(result.statistics)));
   return files;
 }
 

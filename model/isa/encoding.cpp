@@ -214,20 +214,40 @@ void frame(std::vector<uint8_t>& bytes, int64_t start, size_t opcode, int64_t tr
 
 }  // namespace
 
-void StreamEncoder::append(const Command& command) {
-  const int64_t start = std::ssize(bytes_);
-  bytes_.push_back(0);
-  FieldWriter writer(bytes_);
+void encode_command(const Command& command, std::vector<uint8_t>& bytes) {
+  const int64_t start = std::ssize(bytes);
+  bytes.push_back(0);
+  FieldWriter writer(bytes);
   writer.number("tile", command.queue.tile);
   writer.number("unit", int64_t{command.queue.unit} * 2 + (command.steers ? 1 : 0));
   writer.number("layer", command.layer);
   if (command.operation.index() >= kFirstMaskedOpcode) writer.start_masks();
   std::visit([&](const auto& operation) { visit_fields(writer, operation); }, command.operation);
-
   const bool jumps = jump_target(command.operation) != nullptr;
-  frame(bytes_, start, command.operation.index(), jumps ? kJumpOffsetBytes : 0);
-  if (jumps) jump_offsets_.push_back(start);
+  frame(bytes, start, command.operation.index(), jumps ? kJumpOffsetBytes : 0);
+}
+
+void StreamEncoder::append(const Command& command) {
+  if (jump_target(command.operation) != nullptr) jump_offsets_.push_back(std::ssize(bytes_));
+  encode_command(command, bytes_);
   ++count_;
+}
+
+void StreamEncoder::append_encoded(std::span<const uint8_t> encoded) {
+  bytes_.insert(bytes_.end(), encoded.begin(), encoded.end());
+  ++count_;
+}
+
+bool any_command_steers(std::span<const uint8_t> stream) {
+  for (int64_t offset = 0; offset < std::ssize(stream); offset += encoded_bytes(stream, offset)) {
+    const size_t head = (stream[offset] >> 4) != 0 ? 1 : 3;
+    FieldReader reader(stream.subspan(std::min(stream.size(), offset + head)), offset);
+    int32_t field = 0;
+    reader.number("tile", field);
+    reader.number("unit", field);
+    if ((field & 1) != 0) return true;
+  }
+  return false;
 }
 
 std::vector<uint8_t> StreamEncoder::finish() && {

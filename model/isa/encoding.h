@@ -12,6 +12,8 @@ namespace tosim {
 class StreamEncoder {
  public:
   void append(const Command& command);
+  /// A command that encode_command() has encoded, but not a jump.
+  void append_encoded(std::span<const uint8_t> encoded);
   int64_t command_count() const { return count_; }
   /// Fills in the byte offset of every jump target.
   std::vector<uint8_t> finish() &&;
@@ -21,6 +23,11 @@ class StreamEncoder {
   std::vector<int64_t> jump_offsets_;  ///< Where the branches and repeats start.
   int64_t count_ = 0;
 };
+
+/// Adds the command's encoding to `bytes`.
+void encode_command(const Command& command, std::vector<uint8_t>& bytes);
+
+bool any_command_steers(std::span<const uint8_t> stream);
 
 /// Decodes the command at `offset` and moves `offset` past it. Throws Failure::fault on bytes that
 /// are not a well-formed command.

@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "model/base/spelling.h"
+#include "model/isa/access_log.h"
 #include "model/isa/disassembly.h"
 #include "model/isa/encoding.h"
 #include "model/isa/validation.h"
-#include "sim/hazards/access_log.h"
+#include "model/isa/vector_clocks.h"
 #include "sim/hazards/byte_set.h"
-#include "sim/hazards/vector_clocks.h"
 
 namespace tosim {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/hazards/access_log.h"
+#include "model/isa/access_log.h"
 
 #include <algorithm>
 #include <bit>
@@ -24,11 +24,13 @@ void AccessLog::append(const Access& access, int64_t command, int32_t epoch) {
 }
 
 std::optional<AccessLog::Conflict> AccessLog::find_conflict(const Access& access,
-                                                            int32_t known_count) const {
+                                                            int32_t known_count,
+                                                            int64_t most_steps) const {
   const int64_t end = access.end();
   // Entries before `rest` are still to be searched. Each step skips the largest group that ends
   // there and misses the access.
   for (uint64_t rest = entries_.size(); rest > 0 && entries_[rest - 1].epoch > known_count;) {
+    if (--most_steps < 0) return Conflict{entries_[rest - 1].command};
     int level = std::countr_zero(rest) / kFanOutBits;
     for (; level >= 0; --level) {
       const Range range = ranges_[level][(rest >> (level * kFanOutBits)) - 1];

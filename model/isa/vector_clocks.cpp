@@ -1,4 +1,4 @@
-#include "sim/hazards/vector_clocks.h"
+#include "model/isa/vector_clocks.h"
 
 #include <algorithm>
 

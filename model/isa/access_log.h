@@ -23,7 +23,9 @@ class AccessLog {
   void append(const Access& access, int64_t command, int32_t epoch);
 
   /// The latest access of an epoch after `known_count` that shares a byte with `access`.
-  std::optional<Conflict> find_conflict(const Access& access, int32_t known_count) const;
+  /// After `most_steps` of search it gives the one that it has come to, whether that does or not.
+  std::optional<Conflict> find_conflict(const Access& access, int32_t known_count,
+                                        int64_t most_steps = INT64_MAX) const;
 
  private:
   static constexpr int kFanOutBits = 3;

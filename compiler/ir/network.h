@@ -1,0 +1,182 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "compiler/ir/view.h"
+#include "model/isa/command.h"
+#include "model/tensor/tensor.h"
+
+namespace tosim {
+
+/// The graph after lowering: loop nests over views of flat storages.
+
+struct Storage {
+  enum class Kind : uint8_t { working, constant, input, output };
+
+  std::string name;
+  int64_t element_bytes = 1;
+  int64_t count = 0;
+  Kind kind = Kind::working;
+  Bytes data;                 ///< Of a constant.
+  bool in_dram = false;       ///< It never stays on chip: it crosses a jump, or indices address it.
+  bool is_rewritten = false;  ///< Some element is written more than once.
+  bool steers = false;        ///< Its values reach a branch or an index.
+
+  int64_t size_bytes() const { return count * element_bytes; }
+};
+
+/// Which coordinates along one axis of an operand a layer's loops reach: from `(origin + loop *
+/// stride + kernel * dilation) / divisor` to `reach` further. With neither loop, all of them.
+struct AxisMap {
+  int loop = -1;
+  int kernel = -1;
+  int64_t stride = 1;
+  int64_t dilation = 1;
+  int64_t origin = 0;
+  int64_t divisor = 1;
+  int64_t reach = 0;  ///< If positive, coordinates outside the axis are clamped; else are padding.
+};
+
+struct Operand {
+  View view;
+  std::vector<AxisMap> axes;
+
+  /// A bit for each loop that moves it.
+  uint32_t loop_mask() const;
+};
+
+/// An operand whose axes are the first loops.
+Operand plain_operand(const View& view);
+
+/// Where in an operand's elements the output stage finds one of its values.
+struct ChannelField {
+  int operand = -1;
+  int64_t byte_offset = 0;
+};
+
+/// Loops: batch, three of the window, output channel; three of the kernel, input channel.
+/// The input's axes are the batch, the window and the channel; the weights' are the batch, the
+/// output channel and the four reduced loops.
+struct MacKernel {
+  MacCommand command;  ///< All that is the same in each block.
+  ChannelField bias;
+  ChannelField multiplier;
+  ChannelField shift;
+  bool has_terms = true;
+};
+
+/// Loops: batch, output row and column; input row and column.
+struct FourierKernel {
+  FourierTransform transform;
+};
+
+/// Each input that is not an immediate takes the next operand.
+struct ChainKernel {
+  std::vector<ChainInput> inputs;
+  std::vector<ChainStep> steps;
+};
+
+/// The last loop is the reduced one.
+struct ReduceKernel {
+  Reduction op;
+};
+
+/// Loops: batch, row, column, channel; kernel row and column.
+struct PoolKernel {
+  Reduction op;
+};
+
+struct ResizeKernel {
+  Resampling op;
+};
+
+struct MoveKernel {
+  Type type = Type::int8;
+};
+
+struct FillKernel {
+  Type type = Type::int8;
+  Scalar value;
+};
+
+/// Loops: batch, row, channel. The operands are the indices and, for a scatter, the rows.
+struct IndexedKernel {
+  View table;
+  std::optional<View> marks;  ///< Of a scatter, which has no output but its table.
+};
+
+/// A barrier that may jump to the barrier `target`; each has a label of its own.
+struct JumpKernel {
+  int32_t label = 0;
+  BranchCommand::When when = BranchCommand::When::never;
+  int32_t target = 0;
+  std::optional<View> condition;
+};
+
+using Kernel = std::variant<MacKernel, FourierKernel, ChainKernel, ReduceKernel, PoolKernel,
+                            ResizeKernel, MoveKernel, FillKernel, IndexedKernel, JumpKernel>;
+
+/// A loop nest. The parallel loops come first, and the last of them is called the channel loop.
+struct Layer {
+  std::string name;
+  std::vector<std::string> operators;
+  Kernel kernel;
+  Dims loops;
+  int parallel_loops = 1;
+  std::vector<Operand> inputs;
+  std::optional<View> output;  ///< Over the parallel loops.
+  /// The same elements in the graph's tensor, whose `storage` indexes Network::intermediates.
+  std::optional<View> logical;
+  bool runs_once = false;  ///< Only in the first inference.
+
+  template <typename Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&kernel);
+  }
+
+  /// Calls `visit(view, writes)` for each view of a storage.
+  template <typename Self, typename Visit>
+  static void for_each_view(Self& layer, const Visit& visit) {
+    for (auto& input : layer.inputs) visit(input.view, false);
+    if (layer.output) visit(*layer.output, true);
+    if (auto* indexed = std::get_if<IndexedKernel>(&layer.kernel)) {
+      visit(indexed->table, indexed->marks.has_value());
+      if (indexed->marks) visit(*indexed->marks, true);
+    }
+    if (auto* jump = std::get_if<JumpKernel>(&layer.kernel); jump != nullptr && jump->condition)
+      visit(*jump->condition, false);
+  }
+};
+
+struct Network {
+  std::vector<Storage> storages;
+  std::vector<Layer> layers;
+  std::vector<StorageId> inputs;
+  std::vector<StorageId> outputs;
+  std::vector<Tensor> intermediates;
+
+  StorageId add_storage(Storage storage) {
+    storages.push_back(std::move(storage));
+    return static_cast<StorageId>(storages.size() - 1);
+  }
+};
+
+/// The layers that read and that write each storage, in order and each once.
+struct Uses {
+  explicit Uses(const Network& network);
+
+  std::vector<std::vector<int32_t>> readers;
+  std::vector<std::vector<int32_t>> writers;
+};
+
+/// Checks what every pass must keep true; a failure is a bug in tosim.
+void verify(const Network& network);
+
+std::string to_text(const Network& network);
+
+}  // namespace tosim

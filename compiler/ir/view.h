@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "model/base/dims.h"
+
+namespace tosim {
+
+using StorageId = int32_t;
+
+/// Elements of a storage: `offset + dot(index, strides)` for each index of `shape`. Strides may be
+/// negative or zero. By descending size, each is larger than all that the later ones span.
+struct View {
+  StorageId storage = -1;
+  int64_t offset = 0;
+  Dims shape;
+  Dims strides;
+
+  int rank() const { return shape.size(); }
+  /// Keeps `size` elements along an axis, `step` apart, from `begin`.
+  void narrow(int axis, int64_t begin, int64_t size, int64_t step = 1) {
+    offset += begin * strides[axis];
+    shape[axis] = size;
+    strides[axis] *= step;
+  }
+
+  bool operator==(const View&) const = default;
+};
+
+View dense_view(StorageId storage, const Dims& shape);
+
+/// The view with the given axes, in that order; a negative number makes a new axis of one element.
+View pick_axes(const View& view, const Dims& axes);
+
+/// The same elements in the same row-major order with another shape, if strides can do that.
+std::optional<View> reshaped(const View& view, const Dims& shape);
+
+/// The axes by descending size of stride, with those that do not move first.
+Dims storage_order(const View& view);
+
+/// The same set of elements with positive, descending strides, and no axis that does not move.
+View sorted(const View& view);
+
+/// Joins neighbouring axes where every list of strides allows it, and drops axes of one element.
+void merge_axes(Dims& shape, std::span<Dims* const> strides);
+
+/// Where some elements of a storage stand somewhere else: in a buffer, or in another storage.
+struct Frame {
+  /// Element `index` of `elements` stands at `base + dot(index, steps)`.
+  Frame(const View& elements, int64_t base, const Dims& steps);
+  /// The elements packed densely, in their storage's order.
+  Frame(const View& elements, int64_t base, int64_t element_size);
+
+  /// The index whose element lies so far from the first, if it is one of the frame's.
+  std::optional<Dims> index_of(int64_t distance) const;
+  /// A view of the storage as one of the other place, if it lies in the frame and is regular there.
+  std::optional<View> locate(const View& view) const;
+
+  View elements;  ///< Sorted and merged.
+  int64_t base = 0;
+  Dims steps;
+};
+
+std::string to_text(const Dims& dims);
+
+}  // namespace tosim

@@ -1,0 +1,155 @@
+#include "compiler/lower/lowering.h"
+
+#include <utility>
+
+#include "model/graph/operator_table.h"
+
+namespace tosim {
+
+Dims moving_axes(const View& view) {
+  Dims axes;
+  for (const int64_t axis : storage_order(view)) {
+    if (view.shape[static_cast<int>(axis)] > 1) axes.push_back(axis);
+  }
+  if (axes.empty()) axes.push_back(-1);
+  return axes;
+}
+
+Lowering::Lowering(const Graph& graph, const Config& config)
+    : graph(graph),
+      config(config),
+      views_(graph.tensors.size()),
+      uncredited_(graph.tensors.size()),
+      only_readers_(graph.tensors.size()) {
+  std::vector<int64_t> use_counts(graph.tensors.size());
+  for (const Block& block : graph.blocks) {
+    for (const TensorId id : block.outputs) ++use_counts[id];
+    for (const Operator& op : block.operators) {
+      for (const TensorId id : op.inputs) only_readers_[id] = ++use_counts[id] == 1 ? &op : nullptr;
+    }
+  }
+  for (const Tensor& each : graph.tensors) ++name_counts_[each.name];
+}
+
+View Lowering::view_of(TensorId id) {
+  const Tensor& constant = tensor(id);
+  if (!views_[id])
+    views_[id] =
+        new_constant(constant.name, size_bytes(constant.type), dims_of(constant), constant.data);
+  return *views_[id];
+}
+
+void Lowering::alias(const Operator& op, const View& view) {
+  std::vector<std::string>& names = uncredited_[op.outputs[0]] =
+      std::exchange(uncredited_[op.inputs[0]], {});
+  names.emplace_back(name_of(op.kind));
+  bind(op.outputs[0], view);
+}
+
+View Lowering::new_storage(const std::string& name, Type type, const Dims& shape) {
+  return dense_view(network.add_storage({name, size_bytes(type), shape.product()}), shape);
+}
+
+View Lowering::new_constant(const std::string& name, int64_t element_bytes, const Dims& shape,
+                            Bytes data) {
+  ensure(data.size() == shape.product() * element_bytes, "a tensor without a source is a constant");
+  return dense_view(network.add_storage({name, element_bytes, shape.product(),
+                                         Storage::Kind::constant, std::move(data)}),
+                    shape);
+}
+
+View Lowering::define(TensorId id, const Dims& order) {
+  View view = new_storage(tensor(id).name, tensor(id).type, dims_of(tensor(id)));
+  int64_t stride = 1;
+  for (int place = order.size(); place-- > 0;) {
+    if (const int axis = static_cast<int>(order[place]); axis >= 0)
+      view.strides[axis] = std::exchange(stride, stride * view.shape[axis]);
+  }
+  bind(id, view);
+  return view;
+}
+
+void Lowering::credit(Layer& layer, TensorId input) {
+  for (std::string& name : std::exchange(uncredited_[input], {}))
+    layer.operators.push_back(std::move(name));
+}
+
+Layer& Lowering::add_layer(const std::string& name, Kernel kernel) {
+  return network.layers.emplace_back(Layer{name, {}, std::move(kernel)});
+}
+
+Layer& Lowering::add_layer(const Operator& op, Kernel kernel) {
+  Layer& layer = add_layer(tensor(op.outputs[0]).name, std::move(kernel));
+  for (const TensorId id : op.inputs) credit(layer, id);
+  layer.operators.emplace_back(name_of(op.kind));
+  return layer;
+}
+
+void Lowering::record(Layer& layer, TensorId id, View part) {
+  if (name_counts_[tensor(id).name] > 1) return;  // The name is all that ties it to the graph.
+  const auto [entry, is_new] = intermediates_.emplace(id, network.intermediates.size());
+  if (is_new) network.intermediates.push_back({tensor(id).name, tensor(id).type, tensor(id).shape});
+  part.storage = entry->second;
+  layer.logical = part;
+}
+
+Layer& Lowering::move(const std::string& name, Type type, const View& from, const View& to) {
+  Layer& layer = fill(name, type, {}, to);
+  layer.kernel = MoveKernel{type};
+  layer.inputs = {plain_operand(pick_axes(from, moving_axes(to)))};
+  return layer;
+}
+
+Layer& Lowering::fill(const std::string& name, Type type, Scalar value, const View& to) {
+  Layer& layer = add_layer(name, FillKernel{type, value});
+  layer.output = pick_axes(to, moving_axes(to));
+  layer.loops = layer.output->shape;
+  layer.parallel_loops = layer.loops.size();
+  return layer;
+}
+
+View Lowering::copy_of(TensorId id) {
+  const View from = view_of(id);
+  const View to = new_storage(tensor(id).name, tensor(id).type, from.shape);
+  credit(move(tensor(id).name, tensor(id).type, from, to), id);
+  return to;
+}
+
+View Lowering::view_as(TensorId id, const Dims& shape) {
+  const std::optional<View> view = reshaped(view_of(id), shape);
+  return view ? *view : *reshaped(copy_of(id), shape);
+}
+
+void Lowering::lower_operator(const Operator& op) {
+  switch (family_of(op.kind)) {
+    case OpFamily::dot_product:
+      return lower_dot_product(*this, op);
+    case OpFamily::fourier:
+      return lower_fourier(*this, op);
+    case OpFamily::pool:
+      return lower_pool(*this, op);
+    case OpFamily::reduction:
+      return lower_reduction(*this, op);
+    case OpFamily::resize:
+      return lower_resize(*this, op);
+    case OpFamily::elementwise:
+      return lower_elementwise(*this, op);
+    case OpFamily::layout:
+      return lower_layout(*this, op);
+    case OpFamily::indexed:
+      return lower_indexed(*this, op);
+    default:
+      return lower_control(*this, op);
+  }
+}
+
+std::vector<View> Lowering::lower_block(int32_t number) {
+  for (const Operator& op : graph.blocks[number].operators) {
+    if (absorbed_.erase(&op) == 0) lower_operator(op);
+  }
+  std::vector<View> outputs;
+  for (const TensorId id : graph.blocks[number].outputs) outputs.push_back(view_of(id));
+  return outputs;
+}
+
+}  // namespace tosim

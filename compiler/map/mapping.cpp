@@ -1,0 +1,15 @@
+#include "compiler/map/mapping.h"
+
+#include <fmt/format.h>
+
+namespace tosim {
+
+std::string to_text(const Mapping& mapping) {
+  return fmt::format(
+      "{{block: {}, pixel_ways: {}, channel_ways: {}, order: {}, buffers: {}, multicast: {}}}",
+      to_text(mapping.block), mapping.pixel_ways, mapping.channel_ways,
+      mapping.channels_outer ? "channels_outer" : "pixels_outer", mapping.buffers,
+      mapping.multicast);
+}
+
+}  // namespace tosim

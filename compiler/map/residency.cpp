@@ -1,0 +1,150 @@
+#include "compiler/map/residency.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "model/base/rounding.h"
+
+namespace tosim {
+namespace {
+
+/// Shares of the SRAM.
+constexpr double kActivationShare = 0.8;
+constexpr double kCrowdedShare = 0.45;
+constexpr double kStripeWeightShare = 0.4;
+
+constexpr int32_t kLongestGroup = 24;
+
+class ResidencyPlanner {
+ public:
+  ResidencyPlanner(const Network& network, const Config& config)
+      : network_(network),
+        config_(config),
+        uses_(network),
+        count_(static_cast<int32_t>(network.layers.size())),
+        total_bytes_(static_cast<double>(config.tiles * config.sram.size_bytes)) {}
+
+  Residency plan() && {
+    for (StorageId id = 0; id < std::ssize(network_.storages); ++id) {
+      result_.stays.push_back(config_.compiler.keep_on_chip && !network_.storages[id].in_dram &&
+                              !uses_.writers[id].empty() && !uses_.readers[id].empty());
+    }
+    result_.groups.resize(count_);
+    std::iota(result_.groups.begin(), result_.groups.end(), 0);
+    if (config_.compiler.stripes && config_.compiler.overlap_layers) form_groups();
+    spill();
+    for (int32_t number = 0; number < count_; ++number)
+      result_.settings.push_back(setting_of(number));
+    return std::move(result_);
+  }
+
+ private:
+  int64_t bytes_of(StorageId id) const { return network_.storages[id].size_bytes(); }
+
+  /// Of the constants that a layer reads, if it can run in stripes.
+  std::optional<int64_t> stripe_weight_bytes(const Layer& layer) const {
+    if (!layer.output || layer.as<IndexedKernel>() != nullptr || layer.runs_once ||
+        network_.storages[layer.output->storage].is_rewritten)
+      return std::nullopt;
+    int64_t bytes = 0;
+    for (const Operand& input : layer.inputs) {
+      const Storage& storage = network_.storages[input.view.storage];
+      const uint32_t pixel_loops = (1U << (layer.parallel_loops - 1)) - 1;
+      if ((input.loop_mask() & pixel_loops) == 0)
+        bytes += sorted(input.view).shape.product() * storage.element_bytes;
+    }
+    return bytes;
+  }
+
+  void form_groups() {
+    std::vector<int64_t> changes(count_ + 1);  // Of the bytes that are live before each layer.
+    for (StorageId id = 0; id < std::ssize(network_.storages); ++id) {
+      if (!result_.stays[id]) continue;
+      changes[uses_.writers[id].front() + 1] += bytes_of(id);
+      changes[uses_.readers[id].back() + 1] -= bytes_of(id);
+    }
+    int64_t live_bytes = 0;
+    std::optional<int64_t> weight_bytes;
+    for (int32_t number = 0; number < count_; ++number) {
+      live_bytes += changes[number];
+      const std::optional<int64_t> own = stripe_weight_bytes(network_.layers[number]);
+      const bool joins = own && weight_bytes &&
+                         static_cast<double>(live_bytes) > kCrowdedShare * total_bytes_ &&
+                         number - result_.groups[number - 1] < kLongestGroup &&
+                         static_cast<double>(*own + *weight_bytes) <=
+                             kStripeWeightShare * static_cast<double>(config_.sram.size_bytes);
+      if (joins) result_.groups[number] = result_.groups[number - 1];
+      weight_bytes = joins ? *own + *weight_bytes : own;
+    }
+  }
+
+  /// The layers during which all of a storage may be live; none for one that only rolls through.
+  std::pair<int32_t, int32_t> whole_span(StorageId id) const {
+    const int32_t first = result_.groups[uses_.writers[id].front()];
+    int32_t last = uses_.readers[id].back();
+    if (result_.groups[last] == first) return {0, -1};
+    while (last + 1 < count_ && result_.groups[last + 1] == result_.groups[last]) ++last;
+    return {first, last};
+  }
+
+  /// Admits the activations that hold SRAM for the shortest time first. A layer frees its input as
+  /// it makes its output, so what must fit is what is live between two layers.
+  void spill() {
+    std::vector<std::pair<int32_t, StorageId>> by_span;
+    for (StorageId id = 0; id < std::ssize(network_.storages); ++id) {
+      if (result_.stays[id]) by_span.emplace_back(whole_span(id).second - whole_span(id).first, id);
+    }
+    std::sort(by_span.begin(), by_span.end());
+    after_bytes_.assign(count_, 0);
+    for (const auto& [length, id] : by_span) {
+      const auto [first, last] = whole_span(id);
+      if (last < first) continue;
+      const auto end = after_bytes_.begin() + result_.groups[last];
+      const int64_t busiest = *std::max_element(after_bytes_.begin() + first, end);
+      result_.stays[id] =
+          static_cast<double>(busiest + bytes_of(id)) <= kActivationShare * total_bytes_;
+      for (auto bytes = after_bytes_.begin() + first; result_.stays[id] && bytes != end; ++bytes)
+        *bytes += bytes_of(id);
+    }
+  }
+
+  Setting setting_of(int32_t number) const {
+    const Layer& layer = network_.layers[number];
+    const int32_t group = result_.groups[number];
+    int32_t members = 1;
+    while (group + members < count_ && result_.groups[group + members] == group) ++members;
+    const int64_t before = group > 0 ? after_bytes_[group - 1] : 0;
+    const int64_t live_bytes =
+        std::max(before, after_bytes_[number]) + std::min(before, after_bytes_[number]) / 2;
+    const int64_t size_bytes = config_.sram.size_bytes;
+    Setting setting{.free_bytes = std::max(size_bytes / 8, size_bytes - live_bytes / config_.tiles),
+                    .output_stays = layer.output && result_.stays[layer.output->storage],
+                    .is_striped = members > 1};
+    if (setting.is_striped)
+      setting.free_bytes =
+          setting.free_bytes / (members + 2) + stripe_weight_bytes(layer).value_or(0);
+    for (size_t input = 0; input < layer.inputs.size(); ++input) {
+      if (result_.stays[layer.inputs[input].view.storage]) setting.inputs_on_chip |= 1U << input;
+    }
+    return setting;
+  }
+
+  const Network& network_;
+  const Config& config_;
+  Uses uses_;
+  int32_t count_;
+  double total_bytes_;
+  Residency result_;
+  std::vector<int64_t> after_bytes_;  // Of the whole activations that stay, after each layer.
+};
+
+}  // namespace
+
+Residency plan_residency(const Network& network, const Config& config) {
+  return ResidencyPlanner(network, config).plan();
+}
+
+}  // namespace tosim

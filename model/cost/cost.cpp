@@ -1,0 +1,187 @@
+#include "model/cost/cost.h"
+
+#include <algorithm>
+#include <cmath>
+#include <variant>
+
+#include "model/base/overloaded.h"
+
+namespace tosim {
+namespace {
+
+int64_t type_factor(const Config::Vector& unit, Type type) {
+  const int64_t bytes = size_bytes(type);
+  if (bytes == 1) return 1;
+  if (is_float(type)) return bytes == 2 ? unit.fp16_factor : unit.fp32_factor;
+  return bytes == 2 ? unit.int16_factor : unit.int32_factor;
+}
+
+int64_t function_cycles(const Config::Vector& unit, ElementFunction function) {
+  using enum ElementFunction;
+  switch (function) {
+    case mul:
+    case rescale:
+      return unit.multiply_cycles;
+    case intdiv:
+    case reciprocal:
+      return unit.divide_cycles;
+    case pow:
+    case exp:
+    case log:
+    case rsqrt:
+    case sigmoid:
+    case tanh:
+    case erf:
+    case sin:
+    case cos:
+      return unit.transcendental_cycles;
+    case table:
+      return unit.table_cycles;
+    default:
+      return unit.simple_cycles;
+  }
+}
+
+/// How many aligned blocks a run touches, on average over the places where it may start.
+double blocks_touched(int64_t run_bytes, int64_t alignment_bytes, int64_t block_bytes) {
+  const int64_t step = std::min(alignment_bytes, block_bytes);
+  return 1 +
+         static_cast<double>(round_up(run_bytes, step) - step) / static_cast<double>(block_bytes);
+}
+
+int64_t alignment_of(int64_t address, const Dims& strides) {
+  int64_t bits = address | (1 << 20);
+  for (const int64_t stride : strides) bits |= stride;
+  return bits & -bits;
+}
+
+Cost copy_cost(const Config& config, const CopyCommand& copy) {
+  const bool loads = copy.source.space == kDram;
+  const bool stores = copy.targets[0].space == kDram;
+  const int64_t alignment = loads    ? alignment_of(copy.source.address, copy.source_strides)
+                            : stores ? alignment_of(copy.targets[0].address, copy.target_strides)
+                                     : config.dma.burst_bytes;
+  const int64_t repeats = config.interconnect.multicast ? 1 : std::ssize(copy.targets);
+  return transfer_cost(config, repeats * copy.shape.product(), copy.run_bytes, alignment,
+                       loads || stores);
+}
+
+}  // namespace
+
+int64_t VectorWork::cycles(const Config& config) const {
+  const int64_t groups = ceil_div(outputs, config.vector.lanes);
+  const int64_t count = std::max<int64_t>(1, terms);
+  return (spreads_terms ? ceil_div(outputs * count, config.vector.lanes) : groups * count) *
+             term_cycles +
+         groups * finish_cycles;
+}
+
+VectorWork chain_work(const Config& config, std::span<const ChainStep> steps, int64_t outputs) {
+  VectorWork work{.outputs = outputs, .term_cycles = 0, .steps = std::ssize(steps)};
+  for (const ChainStep& step : steps) {
+    work.term_cycles += function_cycles(config.vector, step.op.function) *
+                        type_factor(config.vector, step.op.input_type);
+  }
+  return work;
+}
+
+VectorWork reduction_work(const Config& config, const Reduction& op, int64_t outputs, int64_t terms,
+                          bool finishes) {
+  using enum ReduceFunction;
+  const Config::Vector& unit = config.vector;
+  const int64_t factor = type_factor(unit, op.input_type);
+  const bool rounds = is_float(op.input_type) &&
+                      (op.function == sum || op.function == product || op.function == average);
+  return {outputs, terms,
+          factor * (op.function == product ? unit.multiply_cycles : unit.simple_cycles), !rounds,
+          finishes && op.function == average ? factor * unit.divide_cycles : 0};
+}
+
+VectorWork resize_work(const Config& config, const Resampling& op, int64_t outputs) {
+  const Config::Vector& unit = config.vector;
+  return {
+      outputs, op.bilinear ? 4 : 1,
+      type_factor(unit, op.input_type) * (op.bilinear ? unit.multiply_cycles : unit.simple_cycles)};
+}
+
+VectorWork vector_work(const Config& config, const Operation& operation) {
+  if (const auto* chain = std::get_if<ChainCommand>(&operation))
+    return chain_work(config, chain->steps, chain->shape.product());
+  if (const auto* reduce = std::get_if<ReduceCommand>(&operation)) {
+    return reduction_work(config, reduce->op, reduce->shape.product(), reduce->length,
+                          reduce->carry.last);
+  }
+  if (const auto* pool = std::get_if<PoolCommand>(&operation)) {
+    const auto& [z, y, x] = pool->window.axes;
+    return reduction_work(config, pool->op,
+                          z.outputs * y.outputs * x.outputs * pool->window.channels,
+                          z.kernel * y.kernel * x.kernel, pool->carry.last);
+  }
+  const auto& resize = std::get<ResizeCommand>(operation);
+  return resize_work(config, resize.op, resize.y.outputs * resize.x.outputs * resize.channels);
+}
+
+Cost mac_cost(const Config& config, const MacWork& work) {
+  const Folds folds(config, work);
+  return {config.mac_array.setup_cycles + folds.total_cycles(),
+          folds.tail_cycles() + 2 * config.sram.latency_cycles};
+}
+
+Cost vector_cost(const Config& config, const VectorWork& work) {
+  return {config.vector.setup_cycles + work.cycles(config),
+          config.vector.latency_cycles + 2 * config.sram.latency_cycles};
+}
+
+Cost transfer_cost(const Config& config, int64_t runs, int64_t run_bytes, int64_t alignment_bytes,
+                   bool touches_dram) {
+  const int64_t link_bytes = config.interconnect.link_bytes_per_cycle;
+  const int64_t burst_bytes = config.dma.burst_bytes;
+  const auto count = static_cast<double>(runs);
+  const double bursts = count * blocks_touched(run_bytes, alignment_bytes, burst_bytes);
+  const int64_t burst_beats = ceil_div(std::min(run_bytes, burst_bytes), link_bytes);
+  const double beats =
+      std::max(bursts, count * static_cast<double>(run_bytes / burst_bytes * burst_beats +
+                                                   ceil_div(run_bytes % burst_bytes, link_bytes)));
+  const int64_t on_chip = 1 + config.sram.latency_cycles + burst_beats;
+  const int64_t trip = on_chip + config.interconnect.latency_cycles +
+                       (touches_dram ? config.dram.latency_cycles : on_chip);
+  const double in_flight_bound =
+      (bursts / static_cast<double>(config.dma.outstanding_bursts) - 1) * static_cast<double>(trip);
+  Cost cost{config.dma.setup_cycles + std::llround(std::max(beats, in_flight_bound)), trip};
+  if (touches_dram) {
+    const double blocks =
+        count * blocks_touched(run_bytes, alignment_bytes, config.dram.access_bytes);
+    cost.dram_cycles = std::llround(std::ceil(
+        blocks * static_cast<double>(config.dram.access_bytes) / config.dram.bytes_per_cycle));
+  }
+  return cost;
+}
+
+Cost command_cost(const Config& config, const Command& command) {
+  return std::visit(
+      Overloaded{[&](const CopyCommand& copy) { return copy_cost(config, copy); },
+                 [&](const FillCommand& fill) {
+                   return transfer_cost(config, fill.shape.product(), fill.run_bytes,
+                                        alignment_of(fill.target.address, fill.target_strides),
+                                        fill.target.space == kDram);
+                 },
+                 [&](const IndexedCommand& rows) {
+                   return transfer_cost(config, rows.rows, rows.run_bytes,
+                                        alignment_of(rows.table_address, {rows.table_stride}),
+                                        true);
+                 },
+                 [&](const MacCommand& mac) { return mac_cost(config, mac_work(config, mac)); },
+                 [&](const FourierCommand& fourier) {
+                   return mac_cost(config, mac_work(config, fourier));
+                 },
+                 [](const WaitCommand& /*wait*/) { return Cost{}; },
+                 [](const SignalCommand& /*signal*/) { return Cost{}; },
+                 [](const BranchCommand& /*branch*/) { return Cost{}; },
+                 [](const RepeatCommand& /*repeat*/) { return Cost{}; },
+                 [&](const auto& /*vector*/) {
+                   return vector_cost(config, vector_work(config, command.operation));
+                 }},
+      command.operation);
+}
+
+}  // namespace tosim

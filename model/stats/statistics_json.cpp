@@ -1,0 +1,212 @@
+#include "model/stats/statistics_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include <array>
+#include <span>
+
+#include "model/base/error.h"
+#include "model/base/files.h"
+#include "model/config/config_file.h"
+#include "model/stats/energy.h"
+
+namespace tosim {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// One list of each object's keys serves both directions.
+template <typename Visit>
+void visit_keys(Visit&& visit, EventCounts& counts) {
+  visit("int8_macs", counts.int8_macs);
+  visit("int16_macs", counts.int16_macs);
+  visit("fp16_macs", counts.fp16_macs);
+  visit("fp32_macs", counts.fp32_macs);
+  visit("vector_steps", counts.vector_steps);
+  visit("accumulator_bytes", counts.accumulator_bytes);
+  visit("sram_read_bytes", counts.sram_read_bytes);
+  visit("sram_write_bytes", counts.sram_write_bytes);
+  visit("link_bytes", counts.link_bytes);
+  visit("dram_read_bytes", counts.dram_read_bytes);
+  visit("dram_write_bytes", counts.dram_write_bytes);
+}
+
+template <typename Visit>
+void visit_keys(Visit&& visit, std::array<int64_t, kStallCount>& stalls) {
+  for (int cause = 0; cause < kStallCount; ++cause)
+    visit(name_of(static_cast<Stall>(cause)).data(), stalls[cause]);
+}
+
+template <typename Visit>
+void visit_keys(Visit&& visit, UnitStatistics& unit) {
+  visit("name", unit.name);
+  visit("kind", unit.kind);
+  visit("tile", unit.tile);
+  visit("commands", unit.commands);
+  visit("busy_cycles", unit.busy_cycles);
+  visit("idle_cycles", unit.idle_cycles);
+  visit("stall_cycles", unit.stall_cycles);
+  visit_keys(visit, unit.counts);
+}
+
+template <typename Visit>
+void visit_keys(Visit&& visit, UnusedMacSlots& slots) {
+  visit("shape", slots.shape);
+  visit("data_type", slots.data_type);
+  visit("fill", slots.fill);
+  visit("waiting", slots.waiting);
+}
+
+template <typename Visit>
+void visit_keys(Visit&& visit, LayerStatistics& layer) {
+  visit("name", layer.name);
+  visit("operators", layer.operators);
+  visit("cycles", layer.cycles);
+  visit("predicted_cycles", layer.predicted_cycles);
+  visit("start_cycle", layer.start_cycle);
+  visit("end_cycle", layer.end_cycle);
+  visit("macs", layer.macs);
+  visit("mac_utilization", layer.mac_utilization);
+  visit("arithmetic_intensity", layer.arithmetic_intensity);
+  visit("bound", layer.bound);
+  visit("tiling", layer.tiling);
+  visit("placement", layer.placement);
+  visit("unused_mac_slots", layer.unused_mac_slots);
+  visit_keys(visit, layer.counts);
+}
+
+template <typename Visit>
+void visit_keys(Visit&& visit, LevelStatistics& level) {
+  visit("read_bytes", level.read_bytes);
+  visit("write_bytes", level.write_bytes);
+  visit("bytes_per_cycle", level.bytes_per_cycle);
+  visit("peak_bytes_per_cycle", level.peak_bytes_per_cycle);
+}
+
+template <typename Visit>
+void visit_keys(Visit&& visit, DramBankStatistics& banks) {
+  visit("row_hits", banks.row_hits);
+  visit("row_misses", banks.row_misses);
+  visit("row_miss_cycles", banks.row_miss_cycles);
+  visit("turnaround_cycles", banks.turnaround_cycles);
+  visit("refresh_cycles", banks.refresh_cycles);
+}
+
+template <typename Visit>
+void visit_keys(Visit&& visit, Statistics& run) {
+  visit("cycles", run.cycles);
+  visit("inferences", run.inferences);
+  visit("first_inference_cycles", run.first_inference_cycles);
+  visit("sustained_cycles", run.sustained_cycles);
+  visit("commands", run.commands);
+  visit("macs", run.macs);
+  visit("peak_macs_per_cycle", run.peak_macs_per_cycle);
+  visit("mac_utilization", run.mac_utilization);
+  visit("dram", run.dram);
+  visit("interconnect", run.interconnect);
+  visit("sram", run.sram);
+  visit("accumulator", run.accumulator);
+  visit("fetch_bytes", run.fetch_bytes);
+  visit("dram_banks", run.dram_banks);
+  visit("sram_high_water_bytes", run.sram_high_water_bytes);
+  visit("counts", run.counts);
+  visit("units", run.units);
+  visit("layers", run.layers);
+}
+
+template <typename Value>
+constexpr bool kIsPlain = std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>;
+
+template <typename Value>
+Json encode(Value& value) {
+  if constexpr (kIsPlain<Value>) {
+    return value;
+  } else if constexpr (std::is_enum_v<Value>) {
+    return name_of(value);
+  } else if constexpr (requires { value.emplace_back(); }) {
+    Json list = Json::array();
+    for (auto& element : value) list.push_back(encode(element));
+    return list;
+  } else {
+    Json object = Json::object();
+    visit_keys([&](const char* key, auto& member) { object[key] = encode(member); }, value);
+    return object;
+  }
+}
+
+template <typename Value>
+void decode(const Json& json, Value& value) {
+  if constexpr (kIsPlain<Value>) {
+    json.get_to(value);
+  } else if constexpr (std::is_enum_v<Value>) {
+    constexpr int kLast = std::is_same_v<Value, Bound> ? static_cast<int>(Bound::latency)
+                                                       : static_cast<int>(UnitKind::dram);
+    for (int number = 0; number <= kLast; ++number) {
+      if (name_of(static_cast<Value>(number)) == json.get<std::string>())
+        value = static_cast<Value>(number);
+    }
+  } else if constexpr (requires { value.emplace_back(); }) {
+    for (const Json& element : json) decode(element, value.emplace_back());
+  } else {
+    visit_keys([&](const char* key, auto& member) { decode(json.at(key), member); }, value);
+  }
+}
+
+Json breakdown(std::span<const Share> shares) {
+  Json object = Json::object();
+  for (const Share& share : shares) object[std::string(share.name)] = share.amount;
+  return object;
+}
+
+}  // namespace
+
+std::string statistics_to_json(const Statistics& statistics) {
+  const Config& config = statistics.config;
+  const Energy energy = estimate_energy(statistics);
+  const Area area = estimate_area(config);
+  Json json = {{"format_version", kStatisticsFormatVersion},
+               {"config", Json::parse(config_to_json(config))},
+               {"milliseconds", statistics.milliseconds()},
+               {"inferences_per_second", statistics.inferences_per_second()},
+               {"energy_pj", energy.total_pj()},
+               {"energy_breakdown_pj", breakdown(energy.shares())},
+               {"power_watts", estimate_watts(statistics)},
+               {"tops_per_watt", estimate_tops_per_watt(statistics)},
+               {"area_mm2", area.total_mm2()},
+               {"area_breakdown_mm2", breakdown(area.shares())}};
+  Statistics copy = statistics;
+  json.update(encode(copy));
+  for (size_t index = 0; index < copy.units.size(); ++index) {
+    json["units"][index]["energy_pj"] =
+        estimate_energy(config, copy.units[index].counts, 0).total_pj();
+  }
+  for (size_t index = 0; index < copy.layers.size(); ++index) {
+    json["layers"][index]["energy_pj"] =
+        estimate_energy(config, copy.layers[index].counts, copy.layers[index].cycles).total_pj();
+  }
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Statistics parse_statistics(std::string_view text, const std::string& origin) {
+  try {
+    const Json json = Json::parse(text);
+    const int version = json.at("format_version");
+    if (version > kStatisticsFormatVersion)
+      fail(Failure::bad_input, "{} has format_version {}, and this tosim reads up to {}", origin,
+           version, kStatisticsFormatVersion);
+    Statistics statistics;
+    decode(json, statistics);
+    statistics.config = parse_config(json.at("config").dump(), origin);
+    return statistics;
+  } catch (const Json::exception& error) {
+    const std::string_view reason = error.what();
+    fail(Failure::bad_input, "{} is not a statistics file, as `tosim run --stats` writes: {}",
+         origin, reason.substr(reason.find(']') + 2));
+  }
+}
+
+Statistics read_statistics(const std::string& path) {
+  return parse_statistics(read_text_file(path), path);
+}
+
+}  // namespace tosim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <systemc>
+#include <tlm>
+
+namespace tosim {
+
+/// The NPU as a component of a virtual platform; docs/platform.md has the register map.
+class Npu : public sc_core::sc_module {
+ public:
+  /// Byte offsets of the 32-bit registers. The high half of a 64-bit value follows the low.
+  enum Register : uint64_t {
+    kIdentity = 0x00,
+    kControl = 0x04,
+    kStatus = 0x08,
+    kError = 0x0c,
+    kBase = 0x10,
+    kStreamOffset = 0x18,
+    kStreamBytes = 0x20,
+    kCycles = 0x28,
+  };
+  /// Bits of kControl.
+  static constexpr uint32_t kStart = 1;
+  static constexpr uint32_t kAcknowledge = 2;
+  /// Bits of kStatus.
+  static constexpr uint32_t kBusy = 1;
+  static constexpr uint32_t kDone = 2;
+
+  tlm::tlm_target_socket<> registers;
+  tlm::tlm_initiator_socket<> memory;
+  sc_core::sc_out<bool> interrupt;
+
+  /// `config` is the text of a config file. A bad one throws std::runtime_error.
+  Npu(const sc_core::sc_module_name& name, const std::string& config);
+  ~Npu() override;
+
+  /// Why the last run failed; empty if it did not.
+  std::string error_message() const;
+  /// The statistics of the last run that succeeded, as `tosim run --stats` writes them.
+  std::string statistics_json() const;
+
+  /// For tosim's own use.
+  struct Job;
+  Npu(const sc_core::sc_module_name& name, Job& job);
+
+ private:
+  class Core;
+  std::unique_ptr<Core> core_;
+};
+
+}  // namespace tosim

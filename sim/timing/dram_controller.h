@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "sim/simulate.h"
+#include "sim/timing/burst.h"
+#include "sim/timing/divisor.h"
+#include "sim/timing/dram_banks.h"
+
+namespace tosim {
+
+/// The DRAM's port, and what lies behind it.
+class DramController final : public Receiver, private Sleeper {
+ public:
+  DramController(Context& context, Receiver& interconnect,
+                 std::function<void(const DramAccess&)> on_access);
+
+  void receive(const Hop& hop) override;
+  /// Books the last stretch of work.
+  void finish();
+
+ private:
+  enum Reason : int32_t { port_free, read, written };
+
+  void wake(int32_t reason, int32_t burst_id) override;
+  Hop take_next();
+  void serve(const Hop& hop);
+
+  Context& context_;
+  Receiver& interconnect_;
+  std::function<void(const DramAccess&)> on_access_;
+  Divisor access_bytes_;
+  double block_cycles_;
+  std::optional<DramBanks> banks_;
+  std::vector<std::deque<Hop>> waiting_;  // For each requester; one for all if the oldest is first.
+  std::deque<int32_t> turns_;             // Those that have a burst waiting.
+  bool is_due_ = false;                   // Whether the port is on the agenda.
+  double free_cycle_ = 0;
+  Span busy_;
+};
+
+}  // namespace tosim
