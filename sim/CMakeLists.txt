@@ -3,3 +3,9 @@ target_link_libraries(tosim_sim PUBLIC tosim_model PkgConfig::SystemC hwy::hwy)
 
 # Debian builds SystemC as C++17, and its headers refuse to link with any other unless told.
 target_compile_definitions(tosim_sim PUBLIC SC_CPLUSPLUS=201703L)
+
+# The kernels' plain loops become vector code only at this level. SSSE3 alone is not worth a copy.
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
+set_source_files_properties(
+  ${kernels} PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${TOSIM_SANITIZE}>,-O1,-O3>
+                        COMPILE_DEFINITIONS "HWY_WANT_AVX3_DL=1;HWY_DISABLED_TARGETS=HWY_SSSE3")

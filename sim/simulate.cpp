@@ -16,6 +16,7 @@ namespace {
 class FreshKernel {
  public:
   FreshKernel() : previous_(std::exchange(sc_core::sc_curr_simcontext, nullptr)) {
+    setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 0);
     kernel_ = std::make_unique<sc_core::sc_simcontext>();
     sc_core::sc_curr_simcontext = kernel_.get();
   }

@@ -11,14 +11,6 @@
 namespace tosim {
 namespace {
 
-bool is_finite_constant(const Tensor& tensor) {
-  if (tensor.data.empty()) return false;
-  for (int64_t index = 0, count = tensor.count(); index < count; ++index) {
-    if (!std::isfinite(tensor.at(index).real())) return false;
-  }
-  return true;
-}
-
 /// Whether an element of this value adds nothing to the window's result. An average counts it.
 bool is_neutral(const Graph& graph, const Operator& window, Scalar value) {
   const Type type = graph.tensors[window.inputs[0]].type;
@@ -26,8 +18,7 @@ bool is_neutral(const Graph& graph, const Operator& window, Scalar value) {
   if (window.kind != OpKind::conv2d && window.kind != OpKind::conv3d &&
       window.kind != OpKind::depthwise_conv2d)
     return false;
-  if (!is_float(type)) return value.integer == window.attributes.input_zp;
-  return value.real() == 0 && is_finite_constant(graph.tensors[window.inputs[1]]);
+  return value.integer == window.attributes.input_zp;  // For floats, both are all zero bits.
 }
 
 void fold_into(const Graph& graph, const Operator& pad, Operator& window) {

@@ -197,6 +197,7 @@ void lower_dot_product(Lowering& lowering, const Operator& op) {
   Product product = product_of(lowering, op);
   View output = pick_axes(dense_view(0, dims_of(sums)), product.output_axes);
   const bool transposed = op.kind == OpKind::transpose_conv2d;
+  command.pads_with_zeros = !transposed && is_float(weights.type);
   if (!transposed) add_window(attributes, output.shape, product);
   pack_weights(lowering, weights, product.weight, command);
 

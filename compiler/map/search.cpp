@@ -1,6 +1,7 @@
 #include "compiler/map/search.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 #include <vector>
 

@@ -35,8 +35,8 @@ class CommandMaker {
       mac.window.axes[axis].kernel = kernel.has_terms ? box_.extent[axis + 5] : 0;
       mac.weight_kernel_strides[axis] = in_elements(axis + 2);
     }
+    if (!mac.reads_bias()) mac.bias.reset();
     if (!mac.carry.last) {
-      mac.bias.reset();
       mac.rescale.reset();
       mac.clamp.reset();
     }

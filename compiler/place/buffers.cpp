@@ -1,6 +1,7 @@
 #include "compiler/place/buffers.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tosim {

@@ -147,8 +147,9 @@ class Placer {
     step.placed.inputs.clear();
     for (const Operand& input : layer_->inputs) {
       const Reach& reach = step.placed.inputs.emplace_back(reach_of(input, step.placed.box));
+      const auto* mac = layer_->as<MacKernel>();
       const bool is_for_output_stage =
-          layer_->as<MacKernel>() != nullptr && step.inputs.size() >= 2;
+          mac != nullptr && step.inputs.size() >= 2 && !mac->command.starts_from_bias();
       const bool is_needed = !reach.empty() && (step.placed.carry.last || !is_for_output_stage);
       step.inputs.push_back(
           is_needed ? buffers_.find(tile, reach.view, sorted(reach.view)).value_or(kMissing) : -1);

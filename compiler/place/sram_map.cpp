@@ -1,6 +1,7 @@
 #include "compiler/place/sram_map.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tosim {
 

@@ -183,8 +183,8 @@ class AccessLister {
       read_window(window, mac.input_type, 0, mac.input_channels);
     }
     read_weights(mac);
+    if (mac.reads_bias()) read_channels(*mac.bias, window.channels);
     if (!mac.carry.last) return;
-    if (mac.bias) read_channels(*mac.bias, window.channels);
     if (mac.rescale) {
       read_channels(mac.rescale->multiplier, window.channels);
       read_channels(mac.rescale->shift, window.channels);

@@ -143,6 +143,7 @@ void visit_fields(auto& v, MaybeConst<MacCommand> auto& mac) {
   v.number("depth_phase", mac.depth_phase);
   v.address("weights", mac.weight_address);
   v.number("packed_weights", mac.packed_weights);
+  v.number("pads_with_zeros", mac.pads_with_zeros);
   v.number("weight_z_stride", mac.weight_kernel_strides[0]);
   v.number("weight_y_stride", mac.weight_kernel_strides[1]);
   v.number("weight_x_stride", mac.weight_kernel_strides[2]);

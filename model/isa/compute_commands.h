@@ -93,10 +93,16 @@ struct MacCommand {
   std::array<int64_t, 3> weight_kernel_strides{};
   int64_t weight_input_stride = 0;
   int64_t weight_output_stride = 0;
+  /// Padding is an input of zero rather than no term, which shows where a float weight is not
+  /// finite.
+  bool pads_with_zeros = false;
   std::optional<ChannelValues> bias;
   std::optional<OutputRescale> rescale;
   std::optional<ElementOp> clamp;
 
+  /// Float depthwise sums start from the bias, as those of Arm's reference model do.
+  bool starts_from_bias() const { return depth_multiplier > 0 && is_float(accumulator_type); }
+  bool reads_bias() const { return bias && (starts_from_bias() ? carry.first : carry.last); }
   Type output_type() const { return rescale ? rescale->op.output_type : result_type; }
   bool operator==(const MacCommand&) const = default;
 };

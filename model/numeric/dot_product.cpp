@@ -37,6 +37,13 @@ Twiddle twiddle(int64_t steps, int64_t turn) {
   return result;
 }
 
+/// The specification's RFFT2D leaves out the imaginary terms whose angles are half turns.
+bool is_left_out(const FourierTransform& transform, FourierPoint output, FourierPoint input) {
+  return transform.real_input && transform.imaginary_part &&
+         2 * output.y * input.y % transform.height == 0 &&
+         2 * output.x * input.x % transform.width == 0;
+}
+
 float add_twiddled(const FourierTransform& transform, float sum, Twiddle factor, float real,
                    float imaginary) {
   const float sine = transform.inverse ? -factor.sine : factor.sine;
@@ -63,13 +70,6 @@ Scalar narrow_sum(Type result_type, Scalar sum) {
   return {require_fit(result_type, sum.integer, "the sum")};
 }
 
-float add_fourier_term(const FourierTransform& transform, float sum, FourierPoint output,
-                       FourierPoint input, float real, float imaginary) {
-  const int64_t turn = steps_in_turn(transform);
-  const Twiddle factor = twiddle(angle_steps(transform, turn, output, input), turn);
-  return add_twiddled(transform, sum, factor, real, imaginary);
-}
-
 FourierTable::FourierTable(const FourierTransform& transform) : transform_(transform) {
   const int64_t turn = steps_in_turn(transform);
   for (int64_t steps = 0; steps < turn; ++steps) {
@@ -81,6 +81,7 @@ FourierTable::FourierTable(const FourierTransform& transform) : transform_(trans
 
 float FourierTable::add_term(float sum, FourierPoint output, FourierPoint input, float real,
                              float imaginary) const {
+  if (is_left_out(transform_, output, input)) return sum;
   const int64_t steps = angle_steps(transform_, std::ssize(sines_), output, input);
   return add_twiddled(transform_, sum, {cosines_[steps], sines_[steps]}, real, imaginary);
 }

@@ -5,8 +5,8 @@
 
 #include "model/numeric/scalar.h"
 
-/// The arithmetic of convolutions, matrix products and Fourier transforms. A sum starts at zero
-/// and takes its terms in tosim's fixed order; padding adds no term. Overflow of an integer
+/// The arithmetic of convolutions, matrix products and Fourier transforms. A sum takes its terms
+/// in tosim's fixed order. Overflow of an integer
 /// accumulator throws Failure::unpredictable.
 namespace tosim {
 
@@ -37,15 +37,12 @@ struct FourierPoint {
   bool operator==(const FourierPoint&) const = default;
 };
 
-/// `sum` plus what the input element at `input` gives to the output element at `output`.
-float add_fourier_term(const FourierTransform& transform, float sum, FourierPoint output,
-                       FourierPoint input, float real, float imaginary);
-
-/// add_fourier_term() with the sines and cosines worked out beforehand.
+/// The sines and cosines of a transform.
 class FourierTable {
  public:
   explicit FourierTable(const FourierTransform& transform);
 
+  /// `sum` plus what the input element at `input` gives to the output element at `output`.
   float add_term(float sum, FourierPoint output, FourierPoint input, float real,
                  float imaginary) const;
 

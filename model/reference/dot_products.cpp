@@ -27,6 +27,7 @@ struct Geometry {
   bool depthwise = false;
   bool transposed = false;
   bool weights_by_batch = false;
+  bool pads_with_zeros = false;
 
   int64_t taps() const { return axes[0].kernel * axes[1].kernel * axes[2].kernel; }
   int64_t terms() const { return taps() * (depthwise ? 1 : input_channels); }
@@ -37,12 +38,14 @@ Geometry geometry_of(const Operation& operation) {
   const Attributes& attributes = operation.op.attributes;
   const Shape& input = operation.inputs[0].shape;
   const Shape& output = operation.output().shape;
-  Geometry geometry{.batches = input[0],
-                    .input_channels = input.back(),
-                    .output_channels = output.back(),
-                    .depthwise = kind == OpKind::depthwise_conv2d,
-                    .transposed = kind == OpKind::transpose_conv2d,
-                    .weights_by_batch = kind == OpKind::matmul};
+  Geometry geometry{
+      .batches = input[0],
+      .input_channels = input.back(),
+      .output_channels = output.back(),
+      .depthwise = kind == OpKind::depthwise_conv2d,
+      .transposed = kind == OpKind::transpose_conv2d,
+      .weights_by_batch = kind == OpKind::matmul,
+      .pads_with_zeros = kind != OpKind::transpose_conv2d && is_float(operation.inputs[0].type)};
   for (size_t number = 0; number + 2 < input.size(); ++number) {
     Axis& axis = geometry.axes[number];
     axis.inputs = input[number + 1];
@@ -126,6 +129,7 @@ void add_terms(const Geometry& geometry, const Operands<Value>& operands, std::v
   const Dims outputs = {axes[0].outputs, axes[1].outputs, axes[2].outputs};
   const Dims kernel = {axes[0].kernel, axes[1].kernel, axes[2].kernel};
   const int64_t tap_weights = geometry.terms() / geometry.taps() * geometry.output_channels;
+  const std::vector<Value> zeros(geometry.pads_with_zeros ? geometry.input_channels : 0);
   Sum* pixel_sums = sums.data();
   for (int64_t batch = 0; batch < geometry.batches; ++batch) {
     Dims output = {0, 0, 0};
@@ -136,6 +140,8 @@ void add_terms(const Geometry& geometry, const Operands<Value>& operands, std::v
         if (const int64_t pixel = source_pixel(geometry, batch, output, tap); pixel >= 0) {
           add_tap(geometry, &operands.input[pixel * geometry.input_channels], weights, pixel_sums,
                   step);
+        } else if (geometry.pads_with_zeros) {
+          add_tap(geometry, zeros.data(), weights, pixel_sums, step);
         }
         weights += tap_weights;
       } while (advance(tap, kernel));
@@ -144,12 +150,29 @@ void add_terms(const Geometry& geometry, const Operands<Value>& operands, std::v
   }
 }
 
+/// Float depthwise sums start from the bias, as those of Arm's reference model do.
+bool starts_from_bias(const Operation& operation) {
+  return operation.op.kind == OpKind::depthwise_conv2d && is_float(operation.inputs[0].type);
+}
+
+template <typename Sum>
+std::vector<Sum> first_sums(const Operation& operation) {
+  std::vector<Sum> sums(operation.output().count());
+  if (!starts_from_bias(operation)) return sums;
+  const Tensor& bias = operation.inputs[2];
+  for (int64_t index = 0; index < std::ssize(sums); ++index) {
+    if constexpr (std::is_same_v<Sum, Scalar>) sums[index] = bias.at(index % bias.count());
+    if constexpr (std::is_same_v<Sum, float>) sums[index] = bias.at(index % bias.count()).real();
+  }
+  return sums;
+}
+
 /// The sums in the host's own arithmetic.
 template <typename Sum, typename Value, typename OfInput, typename OfWeight>
 std::vector<Sum> native_sums(const Operation& operation, const OfInput& of_input,
                              const OfWeight& of_weight) {
   const Geometry geometry = geometry_of(operation);
-  std::vector<Sum> sums(operation.output().count());
+  std::vector<Sum> sums = first_sums<Sum>(operation);
   add_terms(geometry, Operands<Value>(operation, geometry, of_input, of_weight), sums,
             [](Sum& sum, Value a, Value b) { sum += a * b; });
   return sums;
@@ -166,7 +189,7 @@ std::vector<Scalar> checked_sums(const Operation& operation) {
   const Geometry geometry = geometry_of(operation);
   const Operands<Scalar> operands(operation, geometry, less(attributes.input_zp),
                                   less(attributes.weight_zp));
-  std::vector<Scalar> sums(operation.output().count());
+  std::vector<Scalar> sums = first_sums<Scalar>(operation);
   add_terms(geometry, operands, sums, [&](Scalar& sum, Scalar a, Scalar b) {
     try {
       sum = multiply_accumulate(type, sum, a, b);
@@ -180,7 +203,8 @@ std::vector<Scalar> checked_sums(const Operation& operation) {
 template <typename SumAt>
 Tensor finish_sums(const Operation& operation, const SumAt& sum_at) {
   const Type type = operation.output().type;
-  const Tensor* const bias = operation.inputs.size() > 2 ? &operation.inputs[2] : nullptr;
+  const Tensor* const bias =
+      operation.inputs.size() > 2 && !starts_from_bias(operation) ? &operation.inputs[2] : nullptr;
   const int64_t biases = bias != nullptr ? bias->count() : 0;
   return operation.compute([&](int64_t index) {
     if (bias == nullptr) return narrow_sum(type, sum_at(index));

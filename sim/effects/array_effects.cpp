@@ -18,17 +18,22 @@ Scalar add_terms(const MacCommand& mac, const uint8_t* sram, const WindowPositio
                  int64_t channel, Scalar sum) {
   const int64_t first_input =
       mac.depth_multiplier > 0 ? (mac.depth_phase + channel) / mac.depth_multiplier : 0;
-  position.for_each_tap([&](const std::array<int64_t, 3>& tap, int64_t address) {
+  const auto add_tap = [&](const std::array<int64_t, 3>& tap, std::optional<int64_t> address) {
     int64_t weights = channel * mac.weight_output_stride;
     for (int axis = 0; axis < 3; ++axis) weights += tap[axis] * mac.weight_kernel_strides[axis];
     for (int64_t input = 0; input < mac.input_channels; ++input) {
-      const Scalar value = load_scalar(
-          mac.input_type, sram + address + (first_input + input) * mac.window.input_channel_stride);
-      sum = multiply_accumulate(mac.accumulator_type, sum,
-                                without_zero_point(mac.input_type, value, mac.input_zero_point),
+      Scalar value;
+      if (address) {
+        value =
+            load_scalar(mac.input_type,
+                        sram + *address + (first_input + input) * mac.window.input_channel_stride);
+        value = without_zero_point(mac.input_type, value, mac.input_zero_point);
+      }
+      sum = multiply_accumulate(mac.accumulator_type, sum, value,
                                 weight_at(mac, sram, weights + input * mac.weight_input_stride));
     }
-  });
+  };
+  mac.pads_with_zeros ? position.for_each_tap_or_padding(add_tap) : position.for_each_tap(add_tap);
   return sum;
 }
 
@@ -62,8 +67,13 @@ Scalar weight_at(const MacCommand& mac, const uint8_t* sram, int64_t offset) {
   return without_zero_point(mac.weight_type, weight, mac.weight_zero_point);
 }
 
+Scalar start_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel) {
+  return mac.bias && mac.starts_from_bias() ? value_of(*mac.bias, sram, channel) : Scalar{};
+}
+
 Scalar finish_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel, Scalar sum) {
-  if (mac.bias) sum = add_bias(mac.accumulator_type, sum, value_of(*mac.bias, sram, channel));
+  if (mac.bias && !mac.starts_from_bias())
+    sum = add_bias(mac.accumulator_type, sum, value_of(*mac.bias, sram, channel));
   Scalar result = narrow_sum(mac.result_type, sum);
   if (mac.rescale) {
     result = evaluate(mac.rescale->op, result, value_of(mac.rescale->multiplier, sram, channel),
@@ -80,7 +90,8 @@ void run_mac(const MacCommand& mac, uint8_t* sram, CarriedSums& carried, int64_t
   for (WindowPosition position(window); element < count; position.advance()) {
     for (int64_t channel = 0; channel < window.channels; ++channel, ++element) {
       const Scalar sum =
-          add_terms(mac, sram, position, channel, mac.carry.first ? Scalar{} : carried[element]);
+          add_terms(mac, sram, position, channel,
+                    mac.carry.first ? start_sum(mac, sram, channel) : carried[element]);
       if (mac.carry.last) {
         store_scalar(mac.output_type(), finish_sum(mac, sram, channel, sum),
                      sram + position.output_address() + channel * window.output_channel_stride);

@@ -19,6 +19,8 @@ void run_fourier(const FourierCommand& fourier, uint8_t* sram, CarriedSums& carr
 /// The weight that lies `offset` elements from the first, without its zero point.
 Scalar weight_at(const MacCommand& mac, const uint8_t* sram, int64_t offset);
 
+Scalar start_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel);
+
 /// What the output stage makes of a finished sum.
 Scalar finish_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel, Scalar sum);
 

@@ -10,6 +10,7 @@
 #include "sim/effects/transfers.h"
 #include "sim/effects/vector_effects.h"
 #include "sim/effects/window_position.h"
+#include "sim/kernels/kernels.h"
 
 namespace tosim {
 namespace {
@@ -51,16 +52,21 @@ struct Executor::State {
                             CarriedSums& sums = accumulators[tile].claim(
                                 mac.carry, mac.accumulator_type,
                                 position_count(mac.window) * mac.window.channels);
-                            run_mac(mac, sram(), sums, element);
+                            if (!run_mac_tuned(mac, sram(), sums))
+                              run_mac(mac, sram(), sums, element);
                           },
                           [&](const FourierCommand& fourier) {
                             const int64_t count = fourier.output_extent.y * fourier.output_extent.x;
                             run_fourier(fourier, sram(),
                                         accumulators[tile].claim(fourier.carry, Type::fp32, count));
                           },
-                          [&](const ChainCommand& chain) { run_chain(chain, sram(), element); },
+                          [&](const ChainCommand& chain) {
+                            if (!run_chain_tuned(chain, sram())) run_chain(chain, sram(), element);
+                          },
                           [&](const ReduceCommand& reduce) { run_reduce(reduce, sram(), element); },
-                          [&](const PoolCommand& pool) { run_pool(pool, sram(), element); },
+                          [&](const PoolCommand& pool) {
+                            if (!run_pool_tuned(pool, sram())) run_pool(pool, sram(), element);
+                          },
                           [&](const ResizeCommand& resize) { run_resize(resize, sram()); },
                           [](const auto& /*control*/) {}},
                command.operation);

@@ -71,6 +71,25 @@ class WindowPosition {
     }
   }
 
+  /// The same for every kernel position, with no address for padding.
+  template <typename Visit>
+  void for_each_tap_or_padding(Visit visit) const {
+    const auto is_inside = [&](int axis, int64_t tap) {
+      return tap >= taps_[axis].begin && tap < taps_[axis].end;
+    };
+    for (int64_t z = 0; z < window_.axes[0].kernel; ++z) {
+      for (int64_t y = 0; y < window_.axes[1].kernel; ++y) {
+        for (int64_t x = 0; x < window_.axes[2].kernel; ++x) {
+          std::optional<int64_t> address;
+          if (is_inside(0, z) && is_inside(1, y) && is_inside(2, x))
+            address = window_.input_address + input_offset(0, z) + input_offset(1, y) +
+                      input_offset(2, x);
+          visit(std::array{z, y, x}, address);
+        }
+      }
+    }
+  }
+
  private:
   void find_taps(int axis) {
     const WindowAxis& along = window_.axes[axis];

@@ -23,7 +23,7 @@ void Agenda::run_next_cycle() {
   }
   const int64_t slot = now_ % kSlots;
   std::vector<Entry>& due = slots_[slot];
-  for (size_t index = 0; index < due.size(); ++index) {
+  for (std::size_t index = 0; index < due.size(); ++index) {
     const Entry entry = due[index];
     entry.sleeper->wake(entry.reason, entry.detail);
   }

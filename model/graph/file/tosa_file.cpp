@@ -74,9 +74,13 @@ TosaVersion verified_version(const Bytes& content) {
   if (!passes(content, fb::VerifyPreambleBuffer)) refuse_damaged("");
   const fb::Version* stated = fb::GetPreamble(content.data())->version();
   if (stated == nullptr || stated->_minor() < 0) {
-    for (const TosaVersion version : {TosaVersion::v0_60, TosaVersion::v0_50}) {
-      if (passes(content, layout_of(version).verify)) return version;
+    // A file may pass as both, but a region that is read as a block has no tensors.
+    if (passes(content, fb::v0_50::VerifyFileBuffer)) {
+      const auto* blocks = fb::v0_50::GetFile(content.data())->blocks();
+      if (blocks != nullptr && blocks->size() > 0 && blocks->Get(0)->tensors() != nullptr)
+        return TosaVersion::v0_50;
     }
+    if (passes(content, fb::v0_60::VerifyFileBuffer)) return TosaVersion::v0_60;
     refuse_damaged("");
   }
   const TosaVersion version = version_numbered(std::max(stated->_major(), 0), stated->_minor());

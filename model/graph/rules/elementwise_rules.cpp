@@ -124,12 +124,13 @@ void check_elementwise(const Subject& subject) {
 void check_reduction(const Subject& subject) {
   Shape shape = subject.input().shape;
   const size_t axis = subject.axis(shape.size());
+  subject.require_early_rank(subject.op.kind == OpKind::argmax ? TosaVersion::v0_60
+                                                               : TosaVersion::v0_70);
   if (subject.op.kind != OpKind::argmax) {
     shape[axis] = 1;
     return subject.require_shape(subject.output(), shape);
   }
-  subject.error_if(subject.graph.version <= TosaVersion::v0_60 && shape.size() > 4,
-                   "the input has rank {}, and before TOSA 0.70 may have at most 4", shape.size());
+
   shape.erase(shape.begin() + static_cast<int64_t>(axis));
   subject.require_shape(subject.output(), shape);
 }

@@ -44,6 +44,7 @@ Shape transposed_shape(const Subject& subject) {
 void check_slice(const Subject& subject) {
   const Shape& input = subject.input().shape;
   const Shape& start = subject.op.attributes.start;
+  subject.require_early_rank(TosaVersion::v0_50);
   subject.require_at_least("start", start, input.size(), 0);
   subject.require_at_least("size", subject.output().shape, input.size(), 1);
   for (size_t axis = 0; axis < input.size(); ++axis) {

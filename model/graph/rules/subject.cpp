@@ -25,6 +25,12 @@ void Subject::require_rank(const Tensor& tensor, size_t rank) const {
            to_text(tensor.shape), rank);
 }
 
+void Subject::require_early_rank(TosaVersion last) const {
+  error_if(graph.version <= last && input().shape.size() > 4,
+           "the input has rank {}, and in TOSA {} may have at most 4", input().shape.size(),
+           name_of(graph.version));
+}
+
 void Subject::require_type(const Tensor& tensor, Type type) const {
   if (tensor.type == type) return;
   error_if(true, "{} is {}, and must be {}", quote(tensor.name), name_of(tensor.type),

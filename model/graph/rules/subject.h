@@ -27,6 +27,8 @@ struct Subject {
 
   void require_counts(size_t inputs, size_t outputs) const;
   void require_rank(const Tensor& tensor, size_t rank) const;
+  /// Up to version `last`, the input has at most rank 4.
+  void require_early_rank(TosaVersion last) const;
   void require_type(const Tensor& tensor, Type type) const;
   void require_shape(const Tensor& tensor, const Shape& shape) const;
   void require_length(const char* name, const Shape& values, size_t length) const;

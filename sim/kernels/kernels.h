@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/effects/array_effects.h"
+
+namespace tosim {
+
+/// Tuned forms of the commonest effects, compiled for each instruction set that Highway knows and
+/// chosen at run time. Each gives the plain effect's bits, or else returns false: for a command
+/// that it does not cover, and for one that fails a REQUIRE, which the plain effect then names.
+
+bool run_mac_tuned(const MacCommand& mac, uint8_t* sram, CarriedSums& carried);
+bool run_chain_tuned(const ChainCommand& chain, uint8_t* sram);
+bool run_pool_tuned(const PoolCommand& pool, uint8_t* sram);
+
+}  // namespace tosim

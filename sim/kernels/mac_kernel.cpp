@@ -1,0 +1,314 @@
+#include <bit>
+#include <cmath>
+
+#include "model/base/error.h"
+#include "sim/kernels/kernels.h"
+#include "sim/kernels/scratch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/kernels/mac_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "sim/kernels/output_stage-inl.h"
+#include "sim/kernels/products-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tosim::HWY_NAMESPACE {
+#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE
+bool run_mac(const MacCommand& /*mac*/, uint8_t* /*sram*/, CarriedSums& /*carried*/) {
+  return false;
+}
+#else
+namespace {
+
+constexpr int64_t kChunkRows = 60;
+
+/// Terms are uint8 for the quad product, int16 for the pair product, or float.
+template <typename Term>
+HWY_INLINE Term input_term(const MacCommand& mac, const uint8_t* bytes, int32_t zero_point) {
+  if constexpr (std::is_same_v<Term, float>) return load_scalar(mac.input_type, bytes).real();
+  if constexpr (std::is_same_v<Term, uint8_t>) return *bytes ^ 0x80;
+  return static_cast<Term>(static_cast<int8_t>(*bytes) - zero_point);
+}
+
+template <typename Term>
+HWY_INLINE void copy_inputs(const MacCommand& mac, const uint8_t* HWY_RESTRICT from, int64_t count,
+                            Term* HWY_RESTRICT to) {
+  const int64_t stride = mac.window.input_channel_stride;
+  const int32_t zero_point = mac.input_zero_point;
+  if (std::is_same_v<Term, float> && mac.input_type == Type::fp32 && stride == 4) {
+    std::memcpy(to, from, count * stride);
+  } else if (std::is_same_v<Term, uint8_t> && stride == 1) {
+    // Whole vectors run over the end, where the SRAM has slack and later terms will overwrite.
+    const hn::ScalableTag<uint8_t> tag;
+    for (int64_t index = 0; index < count; index += 4 * kLanes) {
+      hn::StoreU(hn::Xor(hn::LoadU(tag, from + index), hn::Set(tag, 0x80)), tag,
+                 reinterpret_cast<uint8_t*>(to) + index);
+    }
+  } else if (stride == 1) {
+    for (int64_t index = 0; index < count; ++index)
+      to[index] = input_term<Term>(mac, from + index, zero_point);
+  } else {
+    for (int64_t index = 0; index < count; ++index)
+      to[index] = input_term<Term>(mac, from + index * stride, zero_point);
+  }
+}
+
+/// All the terms of one output position.
+template <typename Term>
+void gather_row(const MacCommand& mac, const uint8_t* sram, const WindowPosition& position,
+                Term padding, Term* row) {
+  const auto& [z, y, x] = mac.window.axes;
+  const int64_t channels = mac.input_channels;
+  const int64_t begin = std::min(position.taps(2).begin, x.kernel);
+  const int64_t end = std::max(begin, position.taps(2).end);
+  const int64_t taps_in_run =
+      x.dilation * x.input_stride == channels * mac.window.input_channel_stride ? end - begin : 1;
+  for (int64_t tap_z = 0; tap_z < z.kernel; ++tap_z) {
+    for (int64_t tap_y = 0; tap_y < y.kernel; ++tap_y, row += x.kernel * channels) {
+      if (tap_z < position.taps(0).begin || tap_z >= position.taps(0).end ||
+          tap_y < position.taps(1).begin || tap_y >= position.taps(1).end) {
+        std::fill_n(row, x.kernel * channels, padding);
+        continue;
+      }
+      std::fill_n(row, begin * channels, padding);
+      const int64_t address = mac.window.input_address + position.input_offset(0, tap_z) +
+                              position.input_offset(1, tap_y);
+      for (int64_t tap = begin; tap < end; tap += taps_in_run)
+        copy_inputs(mac, sram + address + position.input_offset(2, tap), taps_in_run * channels,
+                    row + tap * channels);
+      std::fill_n(row + end * channels, (x.kernel - end) * channels, padding);
+    }
+  }
+}
+
+/// Writes each channel's weights as terms, `channel_stride` apart and their own `term_stride`
+/// apart.
+template <typename Term>
+void gather_weights(const MacCommand& mac, const uint8_t* sram, Term* HWY_RESTRICT terms,
+                    int64_t channel_stride, int64_t term_stride) {
+  const auto& [z, y, x] = mac.window.axes;
+  const bool is_bytes = !std::is_same_v<Term, float> && !mac.packed_weights;
+  const auto* HWY_RESTRICT bytes = reinterpret_cast<const int8_t*>(sram + mac.weight_address);
+  const int32_t zero_point = mac.weight_zero_point;
+  const int64_t count = mac.input_channels;
+  const int64_t stride = mac.weight_input_stride;
+  for (int64_t tap = 0; tap < kernel_size(mac.window); ++tap) {
+    const int64_t tap_offset = tap / x.kernel / y.kernel * mac.weight_kernel_strides[0] +
+                               tap / x.kernel % y.kernel * mac.weight_kernel_strides[1] +
+                               tap % x.kernel * mac.weight_kernel_strides[2];
+    for (int64_t channel = 0; channel < mac.window.channels; ++channel) {
+      const int64_t offset = tap_offset + channel * mac.weight_output_stride;
+      Term* HWY_RESTRICT to = terms + channel * channel_stride + tap * count * term_stride;
+      if (is_bytes && stride == 1 && term_stride == 1) {
+        for (int64_t input = 0; input < count; ++input)
+          to[input] = static_cast<Term>(bytes[offset + input] - zero_point);
+        continue;
+      }
+      for (int64_t input = 0; input < count; ++input) {
+        const int64_t at = offset + input * stride;
+        if constexpr (std::is_same_v<Term, float>) {
+          to[input * term_stride] = weight_at(mac, sram, at).real();
+        } else {
+          to[input * term_stride] = static_cast<Term>(is_bytes ? bytes[at] - zero_point
+                                                               : weight_at(mac, sram, at).integer);
+        }
+      }
+    }
+  }
+}
+
+/// Whether each channel's weights lie in the SRAM as one run, in the order of the terms.
+bool has_plain_weights(const MacCommand& mac) {
+  int64_t run = mac.input_channels;
+  for (int axis = 2; axis >= 0; run *= mac.window.axes[axis--].kernel) {
+    if (mac.window.axes[axis].kernel > 1 && mac.weight_kernel_strides[axis] != run) return false;
+  }
+  return !mac.packed_weights && (mac.input_channels == 1 || mac.weight_input_stride == 1);
+}
+
+struct Work {
+  const MacCommand& mac;
+  uint8_t* sram;
+  const CarriedSums& carried;
+  OutputStage& stage;
+};
+
+template <typename Term>
+const int32_t* pack_weights(const MacCommand& mac, const uint8_t* sram, int64_t terms,
+                            int64_t depth) {
+  thread_local Scratch<int32_t> panel_memory;
+  thread_local Scratch<Term> row_memory;
+  const int64_t channels = mac.window.channels;
+  int32_t* const panels = panel_memory.get(round_up(channels, kPanel) * depth);
+  if (sizeof(Term) == size_bytes(mac.weight_type) && 4 * depth == terms * int64_t{sizeof(Term)} &&
+      has_plain_weights(mac)) {
+    pack_panels(sram + mac.weight_address, mac.weight_output_stride * int64_t{sizeof(Term)},
+                channels, depth, panels);
+    return panels;
+  }
+  const int64_t length = 4 * depth / int64_t{sizeof(Term)};
+  Term* const rows = row_memory.get(channels * length);
+  for (int64_t channel = 0; channel < channels; ++channel)
+    std::fill(rows + channel * length + terms, rows + (channel + 1) * length, 0);
+  gather_weights(mac, sram, rows, length, 1);
+  pack_panels(reinterpret_cast<const uint8_t*>(rows), 4 * depth, channels, depth, panels);
+  return panels;
+}
+
+template <typename Product, typename Term>
+bool run_product(const Work& work) {
+  thread_local Scratch<int32_t> row_memory;
+  thread_local Scratch<int32_t> sum_memory;
+  const MacCommand& mac = work.mac;
+  const int64_t terms = kernel_size(mac.window) * mac.input_channels;
+  const int64_t depth = ceil_div(terms * int64_t{sizeof(Term)}, 4);
+  const int64_t channels = mac.window.channels;
+  const int64_t width = round_up(channels, kPanel);
+  const int32_t* const weights = pack_weights<Term>(mac, work.sram, terms, depth);
+  // An odd number of cache lines a row keeps the rows out of each other's sets.
+  const int64_t stride = round_up(depth, 16) | 16;
+  int32_t* const words = row_memory.get(kChunkRows * stride);
+  int32_t* const start = sum_memory.get((kChunkRows + 1) * width);
+  const Rows rows{words, stride, depth, start + width, width};
+  std::fill_n(start, width, 0);
+  Term padding = 0;
+  if constexpr (std::is_same_v<Term, uint8_t>) {
+    // The inputs keep their zero point, so the sums start from minus what a row of it gives.
+    padding = static_cast<uint8_t>(mac.input_zero_point + 128);
+    std::memset(words, padding, 4 * depth);
+    if (padding != 0)
+      multiply<Product>({words, stride, depth, start, width}, 1, weights, width / kPanel, nullptr);
+    for (int64_t channel = 0; channel < width; ++channel) start[channel] = -start[channel];
+  }
+  WindowPosition position(mac.window);
+  for (int64_t first = 0, total = position_count(mac.window); first < total; first += kChunkRows) {
+    const int64_t count = std::min(kChunkRows, total - first);
+    for (int64_t row = 0; row < count; ++row, position.advance()) {
+      gather_row(mac, work.sram, position, padding, reinterpret_cast<Term*>(words + row * stride));
+      if (mac.carry.first) continue;
+      for (int64_t channel = 0; channel < channels; ++channel) {
+        rows.sums[row * width + channel] = static_cast<int32_t>(
+            start[channel] + work.carried[(first + row) * channels + channel].integer);
+      }
+    }
+    multiply<Product>(rows, count, weights, width / kPanel, mac.carry.first ? start : nullptr);
+    for (int64_t row = 0; row < count; ++row) {
+      if (!work.stage.take(rows.sums + row * width)) return false;
+    }
+  }
+  return true;
+}
+
+template <typename Term, typename Sum>
+bool run_depthwise(const Work& work) {
+  const MacCommand& mac = work.mac;
+  const int64_t channels = mac.window.channels;
+  const int64_t taps = kernel_size(mac.window);
+  std::vector<Term> weights(taps * channels);
+  gather_weights(mac, work.sram, weights.data(), 1, channels);
+  std::vector<Term> inputs(channels);
+  std::vector<Sum> sums(channels);
+  std::vector<Sum> start(channels);
+  for (int64_t channel = 0; channel < channels && mac.carry.first; ++channel)
+    start[channel] =
+        std::bit_cast<Sum>(static_cast<int32_t>(start_sum(mac, work.sram, channel).integer));
+  std::vector<int32_t> bits(channels);
+  const int64_t stride = mac.window.input_channel_stride;
+  WindowPosition position(mac.window);
+  for (int64_t row = 0; row < position_count(mac.window); ++row, position.advance()) {
+    sums = start;
+    for (int64_t channel = 0; channel < channels && !mac.carry.first; ++channel)
+      sums[channel] =
+          std::bit_cast<Sum>(static_cast<int32_t>(work.carried[row * channels + channel].integer));
+    const Term* next = weights.data();
+    position.for_each_tap_or_padding([&](const auto& /*tap*/,
+                                         std::optional<int64_t> address) HWY_ATTR {
+      const Term* HWY_RESTRICT tap_weights = std::exchange(next, next + channels);
+      Term* HWY_RESTRICT values = inputs.data();
+      Sum* HWY_RESTRICT totals = sums.data();
+      if (!address && !mac.pads_with_zeros) return;
+      if (!address) {
+        std::fill_n(values, channels, 0);
+      } else if (mac.depth_multiplier == 1) {
+        copy_inputs(mac, work.sram + *address + mac.depth_phase * stride, channels, values);
+      } else {
+        for (int64_t channel = 0; channel < channels; ++channel)
+          values[channel] = input_term<Term>(
+              mac,
+              work.sram + *address + (mac.depth_phase + channel) / mac.depth_multiplier * stride,
+              mac.input_zero_point);
+      }
+      for (int64_t channel = 0; channel < channels; ++channel)
+        totals[channel] += values[channel] * tap_weights[channel];
+    });
+    std::memcpy(bits.data(), sums.data(), channels * sizeof(Sum));
+    if (!work.stage.take(bits.data())) return false;
+  }
+  return true;
+}
+
+bool has_finite_weights(const MacCommand& mac, const uint8_t* sram, int64_t terms) {
+  std::vector<float> weights(mac.window.channels * terms);
+  gather_weights(mac, sram, weights.data(), terms, 1);
+  return std::all_of(weights.begin(), weights.end(),
+                     [](float weight) { return std::isfinite(weight); });
+}
+
+bool run_integers(const Work& work) {
+  if (work.mac.depth_multiplier > 0) return run_depthwise<int16_t, int32_t>(work);
+#if HWY_TARGET == HWY_AVX3_DL
+  if (work.mac.weight_zero_point == 0) return run_product<QuadProduct, uint8_t>(work);
+#endif
+  return run_product<PairProduct, int16_t>(work);
+}
+
+}  // namespace
+
+bool run_mac(const MacCommand& mac, uint8_t* sram, CarriedSums& carried) {
+  constexpr int64_t kMostWeights = 1 << 26;
+  const int64_t terms = kernel_size(mac.window) * mac.input_channels;
+  if (terms == 0 || terms * round_up(mac.window.channels, kPanel) > kMostWeights) return false;
+  const bool is_real = mac.accumulator_type == Type::fp32;
+  int64_t largest_sum = 0;
+  if (is_real) {
+    if (!mac.pads_with_zeros && mac.depth_multiplier == 0 && !has_finite_weights(mac, sram, terms))
+      return false;
+  } else {
+    const bool has_bytes = mac.input_type == Type::int8 &&
+                           (mac.weight_type == Type::int8 || mac.weight_type == Type::int4);
+    if (!has_bytes || mac.accumulator_type != Type::int32 ||
+        !fits(Type::int8, mac.input_zero_point) || !fits(Type::int8, mac.weight_zero_point))
+      return false;
+    for (size_t index = 0; index < carried.size() && !mac.carry.first; ++index)
+      largest_sum = std::max(largest_sum, std::abs(carried[index].integer));
+    largest_sum += terms * 255 * (mac.weight_zero_point == 0 ? 128 : 255);
+    if (largest_sum > INT32_MAX) return false;
+  }
+  OutputStage stage(mac, sram, largest_sum);
+  const Work work{mac, sram, carried, stage};
+  const bool is_done = !is_real                   ? run_integers(work)
+                       : mac.depth_multiplier > 0 ? run_depthwise<float, float>(work)
+                                                  : run_product<FloatProduct, float>(work);
+  if (is_done && !mac.carry.last) carried = std::move(stage.carried);
+  return is_done;
+}
+#endif
+}  // namespace tosim::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tosim {
+
+HWY_EXPORT(run_mac);
+
+bool run_mac_tuned(const MacCommand& mac, uint8_t* sram, CarriedSums& carried) {
+  try {
+    return HWY_DYNAMIC_DISPATCH(run_mac)(mac, sram, carried);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace tosim
+#endif

@@ -1,0 +1,153 @@
+// Matrix products of packed operands. Highway includes this once for each instruction set.
+#if defined(TOSIM_PRODUCTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TOSIM_PRODUCTS_INL_H
+#undef TOSIM_PRODUCTS_INL_H
+#else
+#define TOSIM_PRODUCTS_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstdint>
+#include <cstring>
+
+#if HWY_TARGET != HWY_SCALAR && !HWY_HAVE_SCALABLE
+HWY_BEFORE_NAMESPACE();
+namespace tosim::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Operands are 32-bit words, each of one or more terms. A panel of weights has the words of this
+/// many channels side by side, for one word of terms after another.
+constexpr int64_t kLanes = HWY_LANES(int32_t);
+constexpr int64_t kPanel = 2 * kLanes;
+using Words = hn::Vec<hn::ScalableTag<int32_t>>;
+
+struct PairProduct {
+  static HWY_INLINE Words add(Words sum, Words inputs, Words weights) {
+    const hn::ScalableTag<int32_t> wide;
+    const hn::ScalableTag<int16_t> narrow;
+    Words odd = hn::Zero(wide);
+    const Words even = hn::ReorderWidenMulAccumulate(
+        wide, hn::BitCast(narrow, inputs), hn::BitCast(narrow, weights), hn::Zero(wide), odd);
+    return hn::Add(sum, hn::RearrangeToOddPlusEven(even, odd));
+  }
+};
+
+struct FloatProduct {
+  static HWY_INLINE Words add(Words sum, Words inputs, Words weights) {
+    const hn::ScalableTag<float> real;
+    const auto product = hn::Mul(hn::BitCast(real, inputs), hn::BitCast(real, weights));
+    return hn::BitCast(hn::ScalableTag<int32_t>(), hn::Add(hn::BitCast(real, sum), product));
+  }
+};
+
+#if HWY_TARGET == HWY_AVX3_DL
+/// Four unsigned inputs by four signed weights, without saturation. Written as an intrinsic, g++ 12
+/// copies each sum to another register and back.
+struct QuadProduct {
+  static HWY_INLINE Words add(Words sum, Words inputs, Words weights) {
+    asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(inputs.raw), "v"(weights.raw));
+    return sum;
+  }
+};
+#endif
+
+/// Rows of `depth` words, `stride` words apart, and as many rows of sums.
+struct Rows {
+  const int32_t* words;
+  int64_t stride;
+  int64_t depth;
+  int32_t* sums;
+  int64_t sum_stride;
+};
+
+/// `start` is a row of sums to start each from; without it they go on from their own values.
+template <typename Product, int kRows>
+HWY_NOINLINE void multiply_rows(const Rows& rows, int64_t first, const int32_t* panel,
+                                const int32_t* start) {
+  const hn::ScalableTag<int32_t> tag;
+  const int32_t* const words = rows.words + first * rows.stride;
+  int32_t* const sums = rows.sums + first * rows.sum_stride;
+  const int64_t stride = rows.stride;
+  Words left[kRows];
+  Words right[kRows];
+#pragma GCC unroll 12
+  for (int row = 0; row < kRows; ++row) {
+    const int32_t* const from = start != nullptr ? start : sums + row * rows.sum_stride;
+    left[row] = hn::LoadU(tag, from);
+    right[row] = hn::LoadU(tag, from + kLanes);
+  }
+  for (int64_t word = 0, depth = rows.depth; word < depth; ++word, panel += kPanel) {
+    const Words left_weights = hn::Load(tag, panel);
+    const Words right_weights = hn::Load(tag, panel + kLanes);
+#pragma GCC unroll 12
+    for (int row = 0; row < kRows; ++row) {
+      const Words inputs = hn::Set(tag, words[row * stride + word]);
+      left[row] = Product::add(left[row], inputs, left_weights);
+      right[row] = Product::add(right[row], inputs, right_weights);
+    }
+  }
+#pragma GCC unroll 12
+  for (int row = 0; row < kRows; ++row) {
+    hn::StoreU(left[row], tag, sums + row * rows.sum_stride);
+    hn::StoreU(right[row], tag, sums + row * rows.sum_stride + kLanes);
+  }
+}
+
+/// Adds the products of `count` rows and `panels` panels to the rows' sums.
+template <typename Product>
+void multiply(Rows rows, int64_t count, const int32_t* weights, int64_t panels,
+              const int32_t* start) {
+  constexpr int kMostRows = kLanes >= 16 ? 12 : 5;  // As many as there are registers for.
+  for (int64_t panel = 0; panel < panels;
+       ++panel, weights += rows.depth * kPanel, rows.sums += kPanel) {
+    const int32_t* const from = start == nullptr ? nullptr : start + panel * kPanel;
+    int64_t row = 0;
+    for (; row + kMostRows <= count; row += kMostRows)
+      multiply_rows<Product, kMostRows>(rows, row, weights, from);
+    for (; row + 4 <= count; row += 4) multiply_rows<Product, 4>(rows, row, weights, from);
+    for (; row < count; ++row) multiply_rows<Product, 1>(rows, row, weights, from);
+  }
+}
+
+/// Makes panels from `channels` rows of `depth` words, which lie `stride_bytes` apart at any
+/// alignment. The last panel is filled up with copies of the last row.
+inline void pack_panels(const uint8_t* rows, int64_t stride_bytes, int64_t channels, int64_t depth,
+                        int32_t* panels) {
+  const hn::Full128<int32_t> tag;
+  const hn::Full128<int64_t> pairs;
+  for (int64_t channel = 0; channel < (channels + kPanel - 1) / kPanel * kPanel; channel += 4) {
+    int32_t* const target = panels + channel / kPanel * depth * kPanel + channel % kPanel;
+    const uint8_t* from[4];
+    for (int row = 0; row < 4; ++row)
+      from[row] = rows + HWY_MIN(channel + row, channels - 1) * stride_bytes;
+    int64_t word = 0;
+    for (; word + 4 <= depth; word += 4) {
+      hn::Vec128<int32_t> in[4];
+      for (int row = 0; row < 4; ++row)
+        in[row] = hn::BitCast(tag, hn::LoadU(hn::Full128<uint8_t>(), from[row] + 4 * word));
+      const auto low01 = hn::BitCast(pairs, hn::InterleaveLower(tag, in[0], in[1]));
+      const auto low23 = hn::BitCast(pairs, hn::InterleaveLower(tag, in[2], in[3]));
+      const auto high01 = hn::BitCast(pairs, hn::InterleaveUpper(tag, in[0], in[1]));
+      const auto high23 = hn::BitCast(pairs, hn::InterleaveUpper(tag, in[2], in[3]));
+      hn::Store(hn::BitCast(tag, hn::InterleaveLower(pairs, low01, low23)), tag,
+                target + word * kPanel);
+      hn::Store(hn::BitCast(tag, hn::InterleaveUpper(pairs, low01, low23)), tag,
+                target + (word + 1) * kPanel);
+      hn::Store(hn::BitCast(tag, hn::InterleaveLower(pairs, high01, high23)), tag,
+                target + (word + 2) * kPanel);
+      hn::Store(hn::BitCast(tag, hn::InterleaveUpper(pairs, high01, high23)), tag,
+                target + (word + 3) * kPanel);
+    }
+    for (; word < depth; ++word) {
+      for (int row = 0; row < 4; ++row)
+        std::memcpy(target + word * kPanel + row, from[row] + 4 * word, 4);
+    }
+  }
+}
+
+}  // namespace tosim::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+#endif
