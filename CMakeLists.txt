@@ -19,6 +19,7 @@ option(TOSIM_FUZZ "Link the targets of test/fuzz with libFuzzer; needs Clang" OF
 
 include(cmake/toolchain.cmake)
 include(cmake/library.cmake)
+include(cmake/embed.cmake)
 
 find_package(fmt REQUIRED)
 find_package(Flatbuffers NAMES flatbuffers FlatBuffers Flatbuffers REQUIRED)

@@ -5,10 +5,15 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/shared_options.h"
+#include "driver/check_run.h"
+#include "driver/memory_images.h"
 #include "driver/outputs.h"
 #include "driver/summary.h"
+#include "explore/what_if.h"
 #include "model/base/error.h"
 #include "model/stats/statistics_json.h"
+#include "traces/perfetto_trace.h"
+#include "traces/run_report.h"
 
 namespace tosim::cli {
 namespace {
@@ -31,6 +36,13 @@ struct Arguments {
   std::string output_folder;
   std::string stats_path;
   std::string dram_trace_path;
+  std::string trace_path;
+  std::string trace_detail = "auto";
+  std::string report_path;
+  std::string dump_folder;
+  std::string image_folder;
+  bool check = false;
+  bool what_if = false;
 };
 
 RunOptions run_options(const Arguments& arguments) {
@@ -38,7 +50,11 @@ RunOptions run_options(const Arguments& arguments) {
           .inputs = {.files = parse_tensor_files(arguments.inputs),
                      .seed = static_cast<uint64_t>(arguments.seed),
                      .on_note = print_note},
-          .simulation = {.timing_only = arguments.timing_only, .loop_limit = arguments.loop_limit}};
+          .simulation = {
+              .timing_only = arguments.timing_only,
+              .record_events = !arguments.trace_path.empty() || !arguments.report_path.empty(),
+              .capture_tensors = arguments.check || !arguments.dump_folder.empty(),
+              .loop_limit = arguments.loop_limit}};
 }
 
 Run run_with_progress(const Model& model, const Config& config, RunOptions options) {
@@ -49,7 +65,7 @@ Run run_with_progress(const Model& model, const Config& config, RunOptions optio
   return run_model(model, config, options);
 }
 
-/// All that the arguments ask for but the DRAM trace, which is made as the run goes.
+/// All that the arguments ask for, but for what is made as the run goes.
 std::vector<FileContent> result_files(const Arguments& arguments, const Model& model,
                                       const SimulationResult& result) {
   std::vector<FileContent> files;
@@ -58,15 +74,36 @@ std::vector<FileContent> result_files(const Arguments& arguments, const Model& m
   }
   if (!arguments.stats_path.empty())
     files.push_back(text_file(arguments.stats_path, statistics_to_json(result.statistics)));
+  if (!arguments.trace_path.empty())
+    files.push_back(text_file(arguments.trace_path,
+                              perfetto_trace(result.statistics, result.events,
+                                             trace_detail_named(arguments.trace_detail))));
+  if (!arguments.report_path.empty())
+    files.push_back(text_file(arguments.report_path,
+                              run_report(model.source, result.statistics, result.events)));
   return files;
+}
+
+void check_request(const Arguments& arguments, const Model& model) {
+  if (arguments.timing_only &&
+      (arguments.check || !arguments.dump_folder.empty() || !arguments.image_folder.empty())) {
+    fail(Failure::bad_input,
+         "--check, --dump and --readmemh need values, which --timing-only leaves out");
+  }
+  if (arguments.check || arguments.what_if)
+    graph_of(model, arguments.check ? "--check" : "--what-if");
+  require_writable({arguments.stats_path, arguments.dram_trace_path, arguments.trace_path,
+                    arguments.report_path},
+                   arguments.output_folder, model.file);
+  for (const std::string& folder : {arguments.dump_folder, arguments.image_folder})
+    require_writable({}, folder, "");
 }
 
 int run(const Arguments& arguments) {
   RunOptions options = run_options(arguments);
   const Model model = arguments.model.load(options.inputs.files);
   const Config config = resolve_config(arguments.config, model);
-  require_writable({arguments.stats_path, arguments.dram_trace_path}, arguments.output_folder,
-                   model.file);
+  check_request(arguments, model);
   if (arguments.timing_only && !arguments.output_folder.empty()) {
     print_note("--timing-only computes no outputs, so -o gets none");
   }
@@ -77,16 +114,32 @@ int run(const Arguments& arguments) {
       dram_trace += dram_trace_line(access);
     };
   }
-  const Run run = run_with_progress(model, config, std::move(options));
+  MemoryImages images;
+  if (!arguments.image_folder.empty()) images.attach(options.simulation);
+  const Run run = run_with_progress(model, config, options);
+  // The dump is what shows the cause of a mismatch, so it does not wait for the check.
+  if (!arguments.dump_folder.empty()) write_outputs(dump_files(arguments.dump_folder, run.result));
+  const int64_t checked = arguments.check ? check_run(*model.graph, run, arguments.loop_limit) : 0;
 
   std::vector<FileContent> files = result_files(arguments, model, run.result);
   if (!arguments.dram_trace_path.empty()) {
     files.push_back(text_file(arguments.dram_trace_path, std::move(dram_trace)));
   }
+  if (!arguments.image_folder.empty()) {
+    for (FileContent& file : images.files(arguments.image_folder, run.program))
+      files.push_back(std::move(file));
+  }
   write_outputs(files);
   if (!arguments.quiet) {
     print(summarize_run(model.source, run.result.statistics, arguments.top_layers));
+    if (arguments.check)
+      print(fmt::format(
+          "\nChecked {} tensors: each equals the reference interpreter's, bit for bit.\n",
+          checked));
   }
+  if (arguments.what_if)
+    print("\n" + describe_what_if(what_if(model, run.result.statistics, run.inputs, options.compile,
+                                          arguments.loop_limit)));
   return 0;
 }
 
@@ -96,7 +149,19 @@ std::vector<Option> own_options(Arguments& to) {
       {"--seed", "N", "For the inputs that are not given (default 0)", &to.seed},
       {"-o,--output", "DIR", "Write each output as a .npy file", &to.output_folder},
       {"--timing-only", "", "Give the same cycles sooner, without values", &to.timing_only},
+      {"--check", "", "Compare every tensor with the reference interpreter", &to.check},
       {"--stats", "FILE", "Write the statistics as JSON", &to.stats_path},
+      {"--report", "FILE", "Write an HTML report", &to.report_path},
+      {"--trace", "FILE", "Write a Perfetto trace", &to.trace_path},
+      {.names = "--trace-detail",
+       .value_name = "LEVEL",
+       .help = "auto, commands, phases or layers",
+       .target = &to.trace_detail,
+       .choices = trace_detail_names()},
+      {"--what-if", "", "Run again with each main resource doubled", &to.what_if},
+      {"--dump", "DIR", "Write the intermediate tensors as .npy files", &to.dump_folder},
+      {"--readmemh", "DIR", "Write the memory before and after, for a test bench",
+       &to.image_folder},
       {"--dram-trace", "FILE", "Write the DRAM accesses for DRAMsim3", &to.dram_trace_path},
       {"--top", "N", "How many layers the summary lists (default 8)", &to.top_layers},
       {"-q,--quiet", "", "Print no summary", &to.quiet},

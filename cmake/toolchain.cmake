@@ -22,3 +22,6 @@ endif()
 if(TOSIM_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+
+# A sweep tells builds apart by this.
+add_link_options(-Wl,--build-id)

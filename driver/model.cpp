@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "driver/tflite.h"
 #include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/base/spelling.h"
@@ -36,6 +37,8 @@ Model read_model(const Bytes& content, const std::string& path, const LoadOption
   Model model{.source = path, .file = path};
   if (is_program_file(content)) {
     model.program = read_program(content, path);
+  } else if (looks_like_tflite(content)) {
+    model.graph = read_tflite(content, path, options);
   } else if (looks_like_graph(content)) {
     model.graph = read_graph(content, path);
   } else if (is_topology(content)) {

@@ -121,11 +121,11 @@ void require_writable(const std::vector<std::string>& paths, const std::string& 
 }
 
 std::vector<FileContent> tensor_files(const std::string& folder, std::span<const Tensor> tensors,
-                                      std::span<const TensorFile> names) {
+                                      std::span<const TensorFile> names, ArrayStyle style) {
   std::vector<FileContent> files;
   DistinctNames distinct;
   const auto add = [&](const std::string& name, const Tensor& tensor) {
-    files.push_back({fs::path(folder) / distinct.take(name), encode_npy(to_array(tensor))});
+    files.push_back({fs::path(folder) / distinct.take(name), encode_npy(to_array(tensor, style))});
   };
   std::set<std::string> named;
   for (const TensorFile& file : names) {
@@ -165,9 +165,16 @@ void write_outputs(std::span<const FileContent> files) {
   }
 }
 
-void write_tensors(const std::string& folder, std::span<const Tensor> tensors,
-                   std::span<const TensorFile> names) {
-  write_outputs(tensor_files(folder, tensors, names));
+std::vector<FileContent> dump_files(const std::string& folder, const SimulationResult& result) {
+  std::vector<Tensor> tensors = result.outputs;
+  for (const CapturedTensor& captured : result.captured) {
+    const auto is_same = [&](const Tensor& output) { return output.name == captured.tensor.name; };
+    const bool is_whole = !captured.made.empty() &&
+                          std::count(captured.made.begin(), captured.made.end(), false) == 0;
+    if (is_whole && std::none_of(result.outputs.begin(), result.outputs.end(), is_same))
+      tensors.push_back(captured.tensor);
+  }
+  return tensor_files(folder, tensors);
 }
 
 }  // namespace tosim

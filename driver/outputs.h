@@ -6,6 +6,8 @@
 
 #include "driver/model.h"
 #include "model/base/files.h"
+#include "model/tensor/array.h"
+#include "sim/simulate.h"
 
 namespace tosim {
 
@@ -21,15 +23,15 @@ void require_writable(const std::vector<std::string>& paths, const std::string& 
 /// One .npy file a tensor, in `folder`. A file takes its name from `names`, or else from its
 /// tensor. Names are made safe and distinct, so none leaves the folder.
 std::vector<FileContent> tensor_files(const std::string& folder, std::span<const Tensor> tensors,
-                                      std::span<const TensorFile> names = {});
+                                      std::span<const TensorFile> names = {},
+                                      ArrayStyle style = ArrayStyle::numbers);
+
+/// The same for the outputs and the captured tensors of a run.
+std::vector<FileContent> dump_files(const std::string& folder, const SimulationResult& result);
 
 FileContent text_file(const std::string& path, std::string text);
 
 /// Makes the folders that the files lack and writes the files: all of them, or none.
 void write_outputs(std::span<const FileContent> files);
-
-/// write_outputs() of tensor_files().
-void write_tensors(const std::string& folder, std::span<const Tensor> tensors,
-                   std::span<const TensorFile> names = {});
 
 }  // namespace tosim

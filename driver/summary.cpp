@@ -8,6 +8,7 @@
 
 #include "model/base/text_table.h"
 #include "model/config/config_keys.h"
+#include "model/stats/energy.h"
 
 namespace tosim {
 namespace {
@@ -92,6 +93,14 @@ std::string work_rows(const Statistics& statistics) {
                          percent(dram.bytes_per_cycle, dram.peak_bytes_per_cycle)));
 }
 
+std::string estimate_rows(const Statistics& statistics) {
+  return row("Energy", figure(estimate_energy(statistics).total_pj() * 1e-9) + " mJ",
+             fmt::format("estimated: {} W, {} TOPS/W", figure(estimate_watts(statistics)),
+                         figure(estimate_tops_per_watt(statistics)))) +
+         row("Area", figure(estimate_area(statistics.config).total_mm2()) + " mm2",
+             fmt::format("estimated, at {} nm", statistics.config.technology.node_nm));
+}
+
 std::string layer_table(const Statistics& statistics, int64_t count) {
   std::vector<const LayerStatistics*> layers;
   for (const LayerStatistics& layer : statistics.layers) layers.push_back(&layer);
@@ -117,7 +126,7 @@ std::string layer_table(const Statistics& statistics, int64_t count) {
 std::string summarize_run(const std::string& model, const Statistics& statistics,
                           int64_t layer_count) {
   return heading(model, statistics.config) + time_rows(statistics) + work_rows(statistics) +
-         layer_table(statistics, layer_count);
+         estimate_rows(statistics) + layer_table(statistics, layer_count);
 }
 
 std::string summarize_program(const std::string& model, const Program& program) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include "model/stats/statistics.h"
 
 namespace tosim {
 
@@ -19,6 +20,8 @@ struct Figures {
 
   bool operator==(const Figures&) const = default;
 };
+
+Figures figures_of(const Statistics& statistics);
 
 /// A figure by name: a column of results.csv, which can be an objective or have a constraint.
 struct Metric {

@@ -9,6 +9,7 @@
 #include "driver/model.h"
 #include "model/base/limits.h"
 #include "model/config/config.h"
+#include "model/stats/statistics.h"
 
 namespace tosim {
 
@@ -24,7 +25,7 @@ struct WhatIf {
 
 /// Compiles and times the model again with each main resource doubled, on all cores. The best gain
 /// for its area comes first. `inputs` may be empty unless they steer the program.
-std::vector<WhatIf> what_if(const Model& model, const Config& config,
+std::vector<WhatIf> what_if(const Model& model, const Statistics& base,
                             std::span<const Tensor> inputs, const CompileOptions& options = {},
                             int64_t loop_limit = limits::kDefaultLoopIterations);
 

@@ -116,7 +116,7 @@ SimulationResult simulate(const Program& program, const Config& config,
   ProgramDram dram(program);
   for (size_t index = 0; index < inputs.size(); ++index)
     dram.write(program.inputs[index].address, inputs[index].data.span());
-  if (options.on_start) options.on_start(dram);
+  if (options.on_start) options.on_start(program, dram);
   Npu::Job job{program, config, options};
   {
     const FreshKernel kernel;
@@ -124,7 +124,7 @@ SimulationResult simulate(const Program& program, const Config& config,
     sc_core::sc_start();
   }
   if (job.failure) std::rethrow_exception(job.failure);
-  if (options.on_finish) options.on_finish(dram);
+  if (options.on_finish) options.on_finish(program, dram);
   if (!options.timing_only) {
     for (const ProgramTensor& output : program.outputs)
       job.result.outputs.push_back(dram.read_tensor(output));

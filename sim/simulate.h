@@ -44,8 +44,8 @@ struct SimulationOptions {
   std::function<void(const Progress&)> on_progress;
   std::function<void(const DramAccess&)> on_dram_access;  ///< Called in time order.
   /// Shown the DRAM before the first command and after the last.
-  std::function<void(Dram&)> on_start;
-  std::function<void(Dram&)> on_finish;
+  std::function<void(const Program&, Dram&)> on_start;
+  std::function<void(const Program&, Dram&)> on_finish;
 };
 
 struct SimulationResult {

@@ -16,6 +16,7 @@ inline constexpr int64_t kInferences = 1'000'000;
 inline constexpr int64_t kDramBytes = int64_t{1} << 36;  ///< Of a compiled program.
 inline constexpr int64_t kDefaultLoopIterations = 100'000;
 inline constexpr int64_t kSweepPoints = 1'000'000;
+inline constexpr int64_t kWorkers = 1024;
 inline constexpr int64_t kWorkloadConstantBytes = int64_t{1} << 31;  ///< Also of a topology.
 inline constexpr int64_t kTopologyLayers = 100'000;
 inline constexpr int64_t kYamlBytes = int64_t{1} << 22;  ///< Also once aliases are expanded.

@@ -108,7 +108,10 @@ class Interpreter {
 
 std::vector<Tensor> interpret(const Graph& graph, std::span<const Tensor> inputs,
                               const InterpreterOptions& options) {
-  return Interpreter(graph, options).run_block(0, inputs);
+  Interpreter interpreter(graph, options);
+  for (int64_t inference = 1; inference < options.inferences; ++inference)
+    interpreter.run_block(0, inputs);
+  return interpreter.run_block(0, inputs);
 }
 
 std::vector<Tensor> interpret_operator(const Graph& graph, const Operator& op,

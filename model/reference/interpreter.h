@@ -16,6 +16,7 @@ struct InterpreterOptions {
   /// is what later operators read.
   std::function<void(const Operator& op, std::span<const Tensor> inputs, std::span<Tensor> results)>
       after_operator;
+  int64_t inferences = 1;  ///< Variables keep their values from one to the next.
 };
 
 /// Runs a checked graph with plain loops. Inputs and outputs are in the main block's order.

@@ -1,0 +1,97 @@
+#include <filesystem>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/junit.h"
+#include "cli/shared_options.h"
+#include "driver/check_case.h"
+#include "driver/outputs.h"
+#include "driver/workers.h"
+#include "model/base/limits.h"
+
+namespace tosim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Arguments {
+  std::vector<std::string> paths;
+  ConfigChoice config;
+  int64_t jobs = 0;
+  std::string junit_path;
+  std::string dump_folder;
+};
+
+std::vector<fs::path> find_cases(const std::vector<std::string>& paths) {
+  std::vector<fs::path> cases;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    std::set<fs::path> found;
+    if (fs::is_regular_file(path, error)) found.insert(path);
+    for (fs::recursive_directory_iterator entry(path, error), end; entry != end;
+         entry.increment(error)) {
+      if (entry->path().filename() == "desc.json") found.insert(entry->path());
+    }
+    if (found.empty())
+      fail(Failure::bad_input, "{} has no test case: {}", path,
+           error ? error.message() : "a case is a folder with a desc.json");
+    cases.insert(cases.end(), found.begin(), found.end());
+  }
+  return cases;
+}
+
+int check(const Arguments& arguments) {
+  resolve_config(arguments.config);
+  require_writable({arguments.junit_path}, arguments.dump_folder, "");
+  const std::vector<fs::path> cases = find_cases(arguments.paths);
+  std::vector<CaseResult> results;
+  for (const fs::path& path : cases)
+    results.push_back(
+        {path.filename() == "desc.json" && path.has_parent_path() ? path.parent_path() : path});
+  const auto dump_folder = [&](int64_t job) {
+    if (arguments.dump_folder.empty() || cases.size() == 1) return arguments.dump_folder;
+    return fmt::format("{}/{}-{}", arguments.dump_folder, job,
+                       fs::path(results[job].name).filename().string());
+  };
+  ProgressLine progress;
+  double done = 0;
+  run_jobs({std::ssize(cases), arguments.jobs,
+            [&](int64_t job) { return check_case(cases[job], arguments.config, dump_folder(job)); },
+            [&](int64_t job, bool /*has_result*/, const std::string& problem) {
+              results[job].problem = problem;
+              progress.update("Checking", ++done / static_cast<double>(cases.size()));
+            }});
+  progress.clear();
+  int64_t failures = 0;
+  for (const auto& [name, problem] : results) {
+    if (!problem.empty() && ++failures > 0) print(fmt::format("FAIL {}: {}\n", name, problem));
+  }
+  if (!arguments.junit_path.empty()) write_file(arguments.junit_path, junit_report(results));
+  print(fmt::format("{} passed, {} failed\n", std::ssize(results) - failures, failures));
+  return failures == 0 ? 0 : static_cast<int>(Failure::mismatch);
+}
+
+}  // namespace
+
+Command check_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  Command command{
+      .name = "check",
+      .summary = "Run test cases and compare them with their expected results",
+      .options = {{"PATH", "", "A desc.json, or a folder with cases below it", &arguments->paths,
+                   true},
+                  {"-j,--jobs", "N", "Processes to use (default: one a core)", &arguments->jobs,
+                   false, 0, limits::kWorkers},
+                  {"--junit", "FILE", "Write the results as JUnit XML", &arguments->junit_path},
+                  {"--dump", "DIR", "Save each case's intermediate tensors",
+                   &arguments->dump_folder}},
+      .action = [arguments] { return check(*arguments); }};
+  add_config_options(command, arguments->config);
+  return command;
+}
+
+}  // namespace tosim::cli

@@ -1,0 +1,16 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "driver/tflite.h"
+
+namespace tosim::cli {
+
+Command install_tflite_command() {
+  return {.name = "install-tflite",
+          .summary = "Install Arm's converter from PyPI, so that .tflite files run",
+          .action = [] {
+            print("Arm's converter is in " + install_tflite_tools() + "\n");
+            return 0;
+          }};
+}
+
+}  // namespace tosim::cli

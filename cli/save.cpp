@@ -1,0 +1,30 @@
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cli/shared_options.h"
+#include "driver/outputs.h"
+#include "model/graph/write_graph.h"
+
+namespace tosim::cli {
+
+Command save_command() {
+  const auto model = std::make_shared<ModelArguments>();
+  const auto path = std::make_shared<std::string>();
+  Command command{
+      .name = "save",
+      .summary = "Write a model's graph as a TOSA 1.0 file",
+      .footer = "Example:\n  tosim save builtin:resnet18 -o resnet18.tosa",
+      .options = {{"-o,--output", "FILE", "The file to write", path.get(), true}},
+      .action = [model, path] {
+        const Model loaded = model->load();
+        require_writable({*path}, "", loaded.file);
+        write_files(std::vector<FileContent>{{*path, {write_graph(graph_of(loaded, "saving"))}}});
+        return 0;
+      }};
+  model->add_to(command);
+  return command;
+}
+
+}  // namespace tosim::cli

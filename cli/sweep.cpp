@@ -1,0 +1,66 @@
+#include <algorithm>
+#include <memory>
+#include <string>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "explore/slurm.h"
+#include "explore/sweep.h"
+#include "model/base/limits.h"
+
+namespace tosim::cli {
+namespace {
+
+struct Arguments {
+  std::string path;
+  std::string folder;
+  SweepOptions options;
+  int64_t slurm_tasks = 0;
+};
+
+int sweep(const Arguments& arguments) {
+  const Sweep sweep = read_sweep(arguments.path);
+  SweepOptions options = arguments.options;
+  if (options.shard >= options.shards)
+    fail(Failure::bad_input, "--shard is {}, and must be below --shards, which is {}",
+         options.shard, options.shards);
+  if (arguments.slurm_tasks > 0)
+    run_on_slurm(arguments.path, arguments.folder, arguments.slurm_tasks, options);
+  ProgressLine progress;
+  options.on_note = print_note;
+  options.on_progress = [&](int64_t done, int64_t total) {
+    progress.update("Sweeping",
+                    static_cast<double>(done) / static_cast<double>(std::max<int64_t>(1, total)));
+  };
+  const SweepSummary summary = run_sweep(sweep, arguments.folder, options);
+  progress.clear();
+  print(summary.text);
+  return summary.mismatches > 0 ? static_cast<int>(Failure::mismatch) : 0;
+}
+
+}  // namespace
+
+Command sweep_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  SweepOptions& options = arguments->options;
+  return {
+      .name = "sweep",
+      .summary = "Run models over a grid of configs, and find the Pareto front",
+      .footer = "A sweep that was stopped goes on where it was when it is run again.",
+      .options = {{"SWEEP", "", "A YAML file with the models and the keys to vary",
+                   &arguments->path, true},
+                  {"-o,--output", "DIR", "Gets results.csv and report.html", &arguments->folder,
+                   true},
+                  {"-j,--jobs", "N", "Processes to use (default: one a core)", &options.jobs, false,
+                   0, limits::kWorkers},
+                  {"--check", "", "Also check the values at every point", &options.check_values},
+                  {"--slurm", "N", "Run as a Slurm job array of N tasks, wait, and merge",
+                   &arguments->slurm_tasks, false, 1, limits::kSweepPoints},
+                  {"--shards", "N", "Cut the sweep into N parts, for another scheduler",
+                   &options.shards, false, 1, limits::kSweepPoints},
+                  {"--shard", "I", "Run only part I, from 0; a run without these merges",
+                   &options.shard}},
+      .action = [arguments] { return sweep(*arguments); }};
+}
+
+}  // namespace tosim::cli

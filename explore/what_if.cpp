@@ -1,0 +1,94 @@
+#include "explore/what_if.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "driver/run.h"
+#include "driver/workers.h"
+#include "model/base/text_table.h"
+#include "model/config/config_keys.h"
+#include "model/stats/energy.h"
+
+namespace tosim {
+namespace {
+
+constexpr std::array kResources = {"tiles",
+                                   "mac_array.rows",
+                                   "mac_array.cols",
+                                   "accumulator.size",
+                                   "sram.size",
+                                   "sram.banks",
+                                   "vector.lanes",
+                                   "dma.channels",
+                                   "interconnect.link_bytes_per_cycle",
+                                   "dram.bytes_per_cycle"};
+
+Config doubled(Config config, const char* name) {
+  const ConfigKey& key = config_key(name);
+  key.set(config, 2 * key.get(config));
+  return config;
+}
+
+/// Per cent of speed for each square millimetre.
+double merit(const WhatIf& result) {
+  return result.cycles == 0 ? -INFINITY
+                            : 100 * (result.speedup - 1) / std::max(result.added_area_mm2, 1e-3);
+}
+
+}  // namespace
+
+std::vector<WhatIf> what_if(const Model& model, const Statistics& base,
+                            std::span<const Tensor> inputs, const CompileOptions& options,
+                            int64_t loop_limit) {
+  const Graph& graph = graph_of(model, "--what-if");
+  std::vector<WhatIf> results(kResources.size());
+  const auto work = [&](int64_t job) -> std::string {
+    try {
+      const Config config = doubled(base.config, kResources[job]);
+      check_config(config);
+      const Program program = compile(graph, config, {options.inferences, options.mappings_path});
+      return std::to_string(
+          simulate(program, config, inputs,
+                   {.timing_only = true, .check_hazards = false, .loop_limit = loop_limit})
+              .statistics.cycles);
+    } catch (const Error& error) {
+      return std::string("refused: ") + error.what();
+    }
+  };
+  run_jobs({std::ssize(results), 0, work,
+            [&](int64_t job, bool /*has_result*/, const std::string& text) {
+              const Config config = doubled(base.config, kResources[job]);
+              WhatIf& result = results[job] = {kResources[job],
+                                               config_value_text(config, kResources[job]), text};
+              if (std::from_chars(text.data(), text.data() + text.size(), result.cycles).ec !=
+                  std::errc())
+                return;
+              result.status = "ok";
+              result.speedup = static_cast<double>(base.cycles) /
+                               static_cast<double>(std::max<int64_t>(1, result.cycles));
+              result.added_area_mm2 =
+                  estimate_area(config).total_mm2() - estimate_area(base.config).total_mm2();
+            }});
+  std::stable_sort(results.begin(), results.end(),
+                   [](const WhatIf& a, const WhatIf& b) { return merit(a) > merit(b); });
+  return results;
+}
+
+std::string describe_what_if(std::span<const WhatIf> results) {
+  std::vector<TextRow> rows = {
+      {"What if doubled", "To", "Cycles", "Speed", "Area, mm2", "Speed per mm2"}};
+  for (const WhatIf& result : results) {
+    rows.push_back(result.status != "ok"
+                       ? TextRow{result.key, result.value, result.status}
+                       : TextRow{result.key, result.value, with_commas(result.cycles),
+                                 fmt::format("{:+.1f}%", 100 * (result.speedup - 1)),
+                                 fmt::format("{:+.3f}", result.added_area_mm2),
+                                 fmt::format("{:+.1f}%", merit(result))});
+  }
+  return text_table(rows, "<>") +
+         "The area leaves out the DRAM and its pins, so its bandwidth looks cheaper than it is.\n";
+}
+
+}  // namespace tosim

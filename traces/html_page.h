@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tosim {
+
+/// A page that needs no other file: `body`, Chart.js, what all reports share, and `script`, which
+/// finds the JSON in `data`. No text in that can become markup.
+std::string html_page(std::string_view body, std::string_view data, std::string_view script);
+
+}  // namespace tosim
