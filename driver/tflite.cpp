@@ -37,8 +37,11 @@ void convert(const std::string& path, const std::string& target,
              const std::vector<std::string>& shapes) {
   make_folder(fs::path(target).parent_path());
   const char* const chosen = std::getenv("TOSIM_PYTHON");
-  for (const std::string& python : {std::string(chosen != nullptr ? chosen : ""),
-                                    (cache_folder() / "tflite/bin/python").string()}) {
+  // A wheel puts the program beside the Python that may have the extra.
+  std::error_code ignored;
+  const std::string beside = fs::read_symlink("/proc/self/exe", ignored).replace_filename("python");
+  for (const std::string& python :
+       {chosen != nullptr ? chosen : beside, (cache_folder() / "tflite/bin/python").string()}) {
     std::vector<std::string> words = {python, "-I", "-c", kScript, path, target};
     words.insert(words.end(), shapes.begin(), shapes.end());
     std::string output;

@@ -17,24 +17,23 @@ void run_on_slurm(const std::string& sweep_path, const std::string& folder, int6
   const fs::path home = fs::absolute(folder);
   make_folder(home / "slurm");
   write_file(home / "slurm/task.sh", "#!/bin/sh\nexec \"$@\" --shard \"$SLURM_ARRAY_TASK_ID\"\n");
-  const char* const launcher = std::getenv("TOSIM_COMMAND");
-  std::vector<std::string> words = {
-      "sbatch",
-      "--wait",
-      "--job-name=tosim",
-      fmt::format("--array=0-{}", tasks - 1),
-      "--chdir",
-      home / "slurm",
-      home / "slurm/task.sh",
-      launcher != nullptr ? fs::path(launcher) : fs::read_symlink("/proc/self/exe"),
-      "sweep",
-      fs::absolute(sweep_path),
-      "-o",
-      home,
-      "--jobs",
-      std::to_string(std::max<int64_t>(1, options.jobs)),
-      "--shards",
-      std::to_string(tasks)};
+
+  std::vector<std::string> words = {"sbatch",
+                                    "--wait",
+                                    "--job-name=tosim",
+                                    fmt::format("--array=0-{}", tasks - 1),
+                                    "--chdir",
+                                    home / "slurm",
+                                    home / "slurm/task.sh",
+                                    fs::read_symlink("/proc/self/exe"),
+                                    "sweep",
+                                    fs::absolute(sweep_path),
+                                    "-o",
+                                    home,
+                                    "--jobs",
+                                    std::to_string(std::max<int64_t>(1, options.jobs)),
+                                    "--shards",
+                                    std::to_string(tasks)};
   if (options.check_values) words.emplace_back("--check");
   std::string output;
   const int code = run_program(words, &output);

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/base/limits.h"
 #include "model/base/spelling.h"

@@ -69,30 +69,30 @@ double function_bound(ElementFunction function, Type type, TosaVersion version, 
   }
 }
 
-std::vector<Expectation> of_elementwise(const Operation& operation) {
+std::vector<Expectation> of_elementwise(const Evaluation& evaluation) {
   using enum ElementFunction;
-  const ElementOp op = element_op_of(operation.graph, operation.op);
+  const ElementOp op = element_op_of(evaluation.graph, evaluation.op);
   for (const ElementFunction exact : {select, maximum, minimum, clamp, abs, negate, ceil, floor}) {
     if (op.function == exact) return {};
   }
-  BroadcastArguments arguments(operation);
-  std::vector<Expectation> result(operation.output().count());
+  BroadcastArguments arguments(evaluation);
+  std::vector<Expectation> result(evaluation.output().count());
   for (Expectation& each : result) {
     const std::array<Scalar, 3> values = arguments.next();
     const double x = number_of(op.input_type, values[0]);
     each.value = op.function == cast ? x : real_function(op.function, x, values[1].real());
-    each.allowed_error = function_bound(op.function, op.output_type, operation.graph.version, x,
+    each.allowed_error = function_bound(op.function, op.output_type, evaluation.graph.version, x,
                                         values[1].real(), each.value);
   }
   return result;
 }
 
 /// The dot-product bound for `terms` terms whose sizes add up to `magnitude`.
-Expectation of_sum(const Operation& operation, Type accumulator, double exact, double magnitude,
+Expectation of_sum(const Evaluation& evaluation, Type accumulator, double exact, double magnitude,
                    int64_t terms) {
-  const Type type = operation.output().type;
+  const Type type = evaluation.output().type;
   const double units =
-      static_cast<double>(terms) * (operation.graph.version >= TosaVersion::v1_0 ? 2 : 1);
+      static_cast<double>(terms) * (evaluation.graph.version >= TosaVersion::v1_0 ? 2 : 1);
   const double error =
       units * std::max(magnitude * precision(accumulator) / 2, least_normal(accumulator)) +
       ulp_of(type, exact) / 2;
@@ -100,37 +100,37 @@ Expectation of_sum(const Operation& operation, Type accumulator, double exact, d
           magnitude + error <= format_of(type).largest ? error : INFINITY};  // A part may overflow.
 }
 
-std::vector<Expectation> of_dot_product(const Operation& operation) {
-  const bool is_local = operation.op.attributes.local_bound || operation.inputs.size() == 2;
-  const double largest = largest_magnitude(operation.inputs[0]);
+std::vector<Expectation> of_dot_product(const Evaluation& evaluation) {
+  const bool is_local = evaluation.op.attributes.local_bound || evaluation.inputs.size() == 2;
+  const double largest = largest_magnitude(evaluation.inputs[0]);
   const auto same = [](double value) { return value; };
   const auto size = [](double value) { return std::abs(value); };
-  const std::vector<double> sums = dot_products_in_fp64(operation, same, same);
+  const std::vector<double> sums = dot_products_in_fp64(evaluation, same, same);
   const std::vector<double> sizes = dot_products_in_fp64(
-      operation, [&](double value) { return is_local ? std::abs(value) : largest; }, size);
-  const int64_t terms = dot_product_length(operation) + 1;
+      evaluation, [&](double value) { return is_local ? std::abs(value) : largest; }, size);
+  const int64_t terms = dot_product_length(evaluation) + 1;
   std::vector<Expectation> result;
   for (size_t index = 0; index < sums.size(); ++index) {
-    const double bias = operation.inputs.size() > 2
-                            ? operation.inputs[2]
-                                  .at(static_cast<int64_t>(index) % operation.inputs[2].count())
+    const double bias = evaluation.inputs.size() > 2
+                            ? evaluation.inputs[2]
+                                  .at(static_cast<int64_t>(index) % evaluation.inputs[2].count())
                                   .real()
                             : 0;
-    result.push_back(of_sum(operation, operation.op.attributes.accumulator_type, sums[index] + bias,
-                            sizes[index] + std::abs(bias), terms));
+    result.push_back(of_sum(evaluation, evaluation.op.attributes.accumulator_type,
+                            sums[index] + bias, sizes[index] + std::abs(bias), terms));
   }
   return result;
 }
 
-std::vector<Expectation> of_reduction(const Operation& operation) {
-  const OpKind kind = operation.op.kind;
+std::vector<Expectation> of_reduction(const Evaluation& evaluation) {
+  const OpKind kind = evaluation.op.kind;
   if (kind != OpKind::reduce_sum && kind != OpKind::reduce_product && kind != OpKind::avg_pool2d)
     return {};
-  const Type type = operation.output().type;
+  const Type type = evaluation.output().type;
   std::vector<Expectation> result;
   std::vector<Scalar> elements;
-  for (int64_t index = 0, count = operation.output().count(); index < count; ++index) {
-    collect_reduced(operation, index, elements);
+  for (int64_t index = 0, count = evaluation.output().count(); index < count; ++index) {
+    collect_reduced(evaluation, index, elements);
     const auto length = static_cast<double>(elements.size());
     double sum = 0;
     double magnitude = 0;
@@ -151,7 +151,7 @@ std::vector<Expectation> of_reduction(const Operation& operation) {
     } else {
       const bool averages = kind == OpKind::avg_pool2d;
       Expectation& total = result.emplace_back(
-          of_sum(operation, averages ? operation.op.attributes.accumulator_type : type, sum,
+          of_sum(evaluation, averages ? evaluation.op.attributes.accumulator_type : type, sum,
                  magnitude, std::ssize(elements) + 1));
       if (averages)
         total = {sum / length, total.allowed_error / length + ulp_of(type, sum / length)};
@@ -160,13 +160,13 @@ std::vector<Expectation> of_reduction(const Operation& operation) {
   return result;
 }
 
-std::vector<Expectation> of_fourier(const Operation& operation, size_t output) {
-  const Shape& shape = operation.inputs[0].shape;
+std::vector<Expectation> of_fourier(const Evaluation& evaluation, size_t output) {
+  const Shape& shape = evaluation.inputs[0].shape;
   const int64_t points = shape[1] * shape[2];
-  const double turn = (operation.op.attributes.inverse ? -2 : 2) * std::numbers::pi;
+  const double turn = (evaluation.op.attributes.inverse ? -2 : 2) * std::numbers::pi;
   std::vector<Expectation> result;
-  for (int64_t index = 0, count = operation.output().count(); index < count; ++index) {
-    const Shape at = position_of(operation.output().shape, index);
+  for (int64_t index = 0, count = evaluation.output().count(); index < count; ++index) {
+    const Shape at = position_of(evaluation.output().shape, index);
     double sum = 0;
     double magnitude = 0;
     for (int64_t point = 0; point < points; ++point) {
@@ -176,27 +176,27 @@ std::vector<Expectation> of_fourier(const Operation& operation, size_t output) {
           static_cast<double>((row * at[1] * shape[2] + point % shape[2] * at[2] * shape[1]) %
                               points) /
           static_cast<double>(points);
-      const double real = operation.inputs[0].at(at[0] * points + point).real();
+      const double real = evaluation.inputs[0].at(at[0] * points + point).real();
       const double imaginary =
-          operation.inputs.size() > 1 ? operation.inputs[1].at(at[0] * points + point).real() : 0;
+          evaluation.inputs.size() > 1 ? evaluation.inputs[1].at(at[0] * points + point).real() : 0;
       sum += output == 0 ? real * std::cos(angle) + imaginary * std::sin(angle)
                          : imaginary * std::cos(angle) - real * std::sin(angle);
       magnitude += std::abs(real) + std::abs(imaginary);
     }
     result.push_back(
-        of_sum(operation, Type::fp32, sum, magnitude, points * std::ssize(operation.inputs) + 1));
+        of_sum(evaluation, Type::fp32, sum, magnitude, points * std::ssize(evaluation.inputs) + 1));
   }
   return result;
 }
 
-std::vector<Expectation> of_resize(const Operation& operation) {
-  const Resampling op = resampling_of(operation.graph, operation.op);
+std::vector<Expectation> of_resize(const Evaluation& evaluation) {
+  const Resampling op = resampling_of(evaluation.graph, evaluation.op);
   if (!op.bilinear) return {};
-  const double largest = largest_magnitude(operation.inputs[0]);
+  const double largest = largest_magnitude(evaluation.inputs[0]);
   const double error = std::max(scaled_bound(op.output_type, largest, 20), largest * 0.006);
   std::vector<Expectation> result;
-  for (int64_t index = 0, count = operation.output().count(); index < count; ++index) {
-    const ResizeCell cell = resize_cell(operation, op, index);
+  for (int64_t index = 0, count = evaluation.output().count(); index < count; ++index) {
+    const ResizeCell cell = resize_cell(evaluation, op, index);
     result.push_back({interpolate(op, cell.y, cell.x, cell.corners), error});
   }
   return result;
@@ -204,19 +204,19 @@ std::vector<Expectation> of_resize(const Operation& operation) {
 
 }  // namespace
 
-std::vector<Expectation> expectations(const Operation& operation, size_t output) {
-  switch (family_of(operation.op.kind)) {
+std::vector<Expectation> expectations(const Evaluation& evaluation, size_t output) {
+  switch (family_of(evaluation.op.kind)) {
     case OpFamily::elementwise:
-      return of_elementwise(operation);
+      return of_elementwise(evaluation);
     case OpFamily::dot_product:
-      return of_dot_product(operation);
+      return of_dot_product(evaluation);
     case OpFamily::pool:
     case OpFamily::reduction:
-      return of_reduction(operation);
+      return of_reduction(evaluation);
     case OpFamily::fourier:
-      return of_fourier(operation, output);
+      return of_fourier(evaluation, output);
     case OpFamily::resize:
-      return of_resize(operation);
+      return of_resize(evaluation);
     default:
       return {};
   }

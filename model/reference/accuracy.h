@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/reference/operation.h"
+#include "model/reference/evaluation.h"
 
 namespace tosim {
 
@@ -14,7 +14,7 @@ struct Expectation {
 
 /// For each element of a float output. Empty for an operator that only moves or picks values.
 /// The bounds are those of the graph's version, and of 0.80 for the versions before it.
-std::vector<Expectation> expectations(const Operation& operation, size_t output);
+std::vector<Expectation> expectations(const Evaluation& evaluation, size_t output);
 
 /// The unit in the last place of `value` in a float type.
 double ulp_of(Type type, double value);

@@ -7,10 +7,10 @@ namespace {
 
 /// The output whose elements `element(position)` gives.
 template <typename Element>
-Tensor compute_by_position(const Operation& operation, Element&& element) {
-  const Dims shape(operation.output().shape);
+Tensor compute_by_position(const Evaluation& evaluation, Element&& element) {
+  const Dims shape(evaluation.output().shape);
   Dims position = Dims::filled(shape.size(), 0);
-  return operation.compute([&](int64_t /*index*/) {
+  return evaluation.compute([&](int64_t /*index*/) {
     const Scalar value = element(position);
     advance(position, shape);
     return value;
@@ -25,9 +25,9 @@ Scalar element_at(const Tensor& tensor, const Dims& position) {
   return tensor.at(index);
 }
 
-Scalar concatenated(const Operation& operation, Dims position) {
-  const int axis = operation.op.attributes.axis;
-  const Tensor* input = operation.inputs.data();
+Scalar concatenated(const Evaluation& evaluation, Dims position) {
+  const int axis = evaluation.op.attributes.axis;
+  const Tensor* input = evaluation.inputs.data();
   for (; !position.empty() && position[axis] >= input->shape[axis]; ++input) {
     position[axis] -= input->shape[axis];
   }
@@ -35,12 +35,12 @@ Scalar concatenated(const Operation& operation, Dims position) {
 }
 
 /// An output element of pad, reverse, slice, tile or transpose.
-Scalar rearranged(const Operation& operation, const Dims& position) {
-  const Tensor& input = operation.inputs[0];
-  const Attributes& attributes = operation.op.attributes;
+Scalar rearranged(const Evaluation& evaluation, const Dims& position) {
+  const Tensor& input = evaluation.inputs[0];
+  const Attributes& attributes = evaluation.op.attributes;
   Dims source = position;
   for (int axis = 0; axis < position.size(); ++axis) {
-    switch (operation.op.kind) {
+    switch (evaluation.op.kind) {
       case OpKind::pad:
         source[axis] -= attributes.pad[2 * static_cast<size_t>(axis)];
         if (source[axis] < 0 || source[axis] >= input.shape[axis]) return attributes.pad_value;
@@ -62,59 +62,59 @@ Scalar rearranged(const Operation& operation, const Dims& position) {
 }
 
 /// The row of the first input that element `place` of the indices names.
-int64_t indexed_row(const Operation& operation, int64_t place) {
-  const Tensor& indices = operation.inputs[1];
-  const int64_t rows = operation.inputs[0].shape[1];
+int64_t indexed_row(const Evaluation& evaluation, int64_t place) {
+  const Tensor& indices = evaluation.inputs[1];
+  const int64_t rows = evaluation.inputs[0].shape[1];
   const int64_t row = indices.at(place).integer;
   if (row < 0 || row >= rows) {
-    operation.fail_at(indices, place, Failure::unpredictable,
-                      fmt::format("the index is {}, and must be from 0 to {}", row, rows - 1));
+    evaluation.fail_at(indices, place, Failure::unpredictable,
+                       fmt::format("the index is {}, and must be from 0 to {}", row, rows - 1));
   }
   return place / indices.shape[1] * rows + row;
 }
 
 }  // namespace
 
-Tensor interpret_layout(const Operation& operation) {
-  const OpKind kind = operation.op.kind;
+Tensor interpret_layout(const Evaluation& evaluation) {
+  const OpKind kind = evaluation.op.kind;
   if (kind == OpKind::identity || kind == OpKind::reshape) {
-    Tensor result = operation.output();
-    result.data = operation.inputs[0].data;
+    Tensor result = evaluation.output();
+    result.data = evaluation.inputs[0].data;
     return result;
   }
-  return compute_by_position(operation, [&](const Dims& position) {
-    return kind == OpKind::concat ? concatenated(operation, position)
-                                  : rearranged(operation, position);
+  return compute_by_position(evaluation, [&](const Dims& position) {
+    return kind == OpKind::concat ? concatenated(evaluation, position)
+                                  : rearranged(evaluation, position);
   });
 }
 
-Tensor interpret_gather(const Operation& operation) {
-  const Tensor& values = operation.inputs[0];
+Tensor interpret_gather(const Evaluation& evaluation) {
+  const Tensor& values = evaluation.inputs[0];
   const int64_t channels = values.shape[2];
-  return with_elements(operation.output(), [&](int64_t index) {
-    return values.at(indexed_row(operation, index / channels) * channels + index % channels);
+  return with_elements(evaluation.output(), [&](int64_t index) {
+    return values.at(indexed_row(evaluation, index / channels) * channels + index % channels);
   });
 }
 
-Tensor interpret_scatter(const Operation& operation) {
-  const Tensor& values = operation.inputs[0];
-  const Tensor& indices = operation.inputs[1];
+Tensor interpret_scatter(const Evaluation& evaluation) {
+  const Tensor& values = evaluation.inputs[0];
+  const Tensor& indices = evaluation.inputs[1];
   const int64_t channels = values.shape[2];
   constexpr int64_t kUnchanged = -1;
   std::vector<int64_t> source_rows(values.shape[0] * values.shape[1], kUnchanged);
   for (int64_t place = 0; place < indices.count(); ++place) {
-    int64_t& source = source_rows[indexed_row(operation, place)];
+    int64_t& source = source_rows[indexed_row(evaluation, place)];
     if (source != kUnchanged) {
-      operation.fail_at(indices, place, Failure::unpredictable,
-                        fmt::format("the index {} comes twice, and a row may be written only once",
-                                    indices.at(place).integer));
+      evaluation.fail_at(indices, place, Failure::unpredictable,
+                         fmt::format("the index {} comes twice, and a row may be written only once",
+                                     indices.at(place).integer));
     }
     source = place;
   }
-  return operation.compute([&](int64_t index) {
+  return evaluation.compute([&](int64_t index) {
     const int64_t source = source_rows[index / channels];
     return source == kUnchanged ? values.at(index)
-                                : operation.inputs[2].at(source * channels + index % channels);
+                                : evaluation.inputs[2].at(source * channels + index % channels);
   });
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "model/reference/operation.h"
+#include "model/reference/evaluation.h"
 
 /// The operators that move elements and never change them.
 namespace tosim {
 
-Tensor interpret_layout(const Operation& operation);
-Tensor interpret_gather(const Operation& operation);
-Tensor interpret_scatter(const Operation& operation);
+Tensor interpret_layout(const Evaluation& evaluation);
+Tensor interpret_gather(const Evaluation& evaluation);
+Tensor interpret_scatter(const Evaluation& evaluation);
 
 }  // namespace tosim

@@ -33,11 +33,11 @@ struct Geometry {
   int64_t terms() const { return taps() * (depthwise ? 1 : input_channels); }
 };
 
-Geometry geometry_of(const Operation& operation) {
-  const OpKind kind = operation.op.kind;
-  const Attributes& attributes = operation.op.attributes;
-  const Shape& input = operation.inputs[0].shape;
-  const Shape& output = operation.output().shape;
+Geometry geometry_of(const Evaluation& evaluation) {
+  const OpKind kind = evaluation.op.kind;
+  const Attributes& attributes = evaluation.op.attributes;
+  const Shape& input = evaluation.inputs[0].shape;
+  const Shape& output = evaluation.output().shape;
   Geometry geometry{
       .batches = input[0],
       .input_channels = input.back(),
@@ -45,13 +45,13 @@ Geometry geometry_of(const Operation& operation) {
       .depthwise = kind == OpKind::depthwise_conv2d,
       .transposed = kind == OpKind::transpose_conv2d,
       .weights_by_batch = kind == OpKind::matmul,
-      .pads_with_zeros = kind != OpKind::transpose_conv2d && is_float(operation.inputs[0].type)};
+      .pads_with_zeros = kind != OpKind::transpose_conv2d && is_float(evaluation.inputs[0].type)};
   for (size_t number = 0; number + 2 < input.size(); ++number) {
     Axis& axis = geometry.axes[number];
     axis.inputs = input[number + 1];
     axis.outputs = output[number + 1];
     if (kind == OpKind::matmul) continue;
-    axis.kernel = operation.inputs[1].shape[geometry.depthwise ? number : number + 1];
+    axis.kernel = evaluation.inputs[1].shape[geometry.depthwise ? number : number + 1];
     axis.stride = attributes.stride[number];
     axis.pad = attributes.pad[2 * number];
     if (!geometry.transposed) axis.dilation = attributes.dilation[number];
@@ -80,11 +80,11 @@ int64_t source_pixel(const Geometry& geometry, int64_t batch, const Dims& output
 template <typename Value>
 struct Operands {
   template <typename OfInput, typename OfWeight>
-  Operands(const Operation& operation, const Geometry& geometry, const OfInput& of_input,
+  Operands(const Evaluation& evaluation, const Geometry& geometry, const OfInput& of_input,
            const OfWeight& of_weight)
-      : input(operation.inputs[0].count()), weights(operation.inputs[1].count()) {
+      : input(evaluation.inputs[0].count()), weights(evaluation.inputs[1].count()) {
     for (size_t index = 0; index < input.size(); ++index) {
-      input[index] = of_input(operation.inputs[0].at(index));
+      input[index] = of_input(evaluation.inputs[0].at(index));
     }
     const bool in_order = geometry.depthwise || geometry.weights_by_batch;
     const int64_t channels = in_order ? 1 : geometry.output_channels;
@@ -92,7 +92,7 @@ struct Operands {
     for (int64_t channel = 0; channel < channels; ++channel) {
       for (int64_t term = 0; term < terms; ++term) {
         weights[term * channels + channel] =
-            of_weight(operation.inputs[1].at(channel * terms + term));
+            of_weight(evaluation.inputs[1].at(channel * terms + term));
       }
     }
   }
@@ -151,15 +151,15 @@ void add_terms(const Geometry& geometry, const Operands<Value>& operands, std::v
 }
 
 /// Float depthwise sums start from the bias, as those of Arm's reference model do.
-bool starts_from_bias(const Operation& operation) {
-  return operation.op.kind == OpKind::depthwise_conv2d && is_float(operation.inputs[0].type);
+bool starts_from_bias(const Evaluation& evaluation) {
+  return evaluation.op.kind == OpKind::depthwise_conv2d && is_float(evaluation.inputs[0].type);
 }
 
 template <typename Sum>
-std::vector<Sum> first_sums(const Operation& operation) {
-  std::vector<Sum> sums(operation.output().count());
-  if (!starts_from_bias(operation)) return sums;
-  const Tensor& bias = operation.inputs[2];
+std::vector<Sum> first_sums(const Evaluation& evaluation) {
+  std::vector<Sum> sums(evaluation.output().count());
+  if (!starts_from_bias(evaluation)) return sums;
+  const Tensor& bias = evaluation.inputs[2];
   for (int64_t index = 0; index < std::ssize(sums); ++index) {
     if constexpr (std::is_same_v<Sum, Scalar>) sums[index] = bias.at(index % bias.count());
     if constexpr (std::is_same_v<Sum, float>) sums[index] = bias.at(index % bias.count()).real();
@@ -169,80 +169,81 @@ std::vector<Sum> first_sums(const Operation& operation) {
 
 /// The sums in the host's own arithmetic.
 template <typename Sum, typename Value, typename OfInput, typename OfWeight>
-std::vector<Sum> native_sums(const Operation& operation, const OfInput& of_input,
+std::vector<Sum> native_sums(const Evaluation& evaluation, const OfInput& of_input,
                              const OfWeight& of_weight) {
-  const Geometry geometry = geometry_of(operation);
-  std::vector<Sum> sums = first_sums<Sum>(operation);
-  add_terms(geometry, Operands<Value>(operation, geometry, of_input, of_weight), sums,
+  const Geometry geometry = geometry_of(evaluation);
+  std::vector<Sum> sums = first_sums<Sum>(evaluation);
+  add_terms(geometry, Operands<Value>(evaluation, geometry, of_input, of_weight), sums,
             [](Sum& sum, Value a, Value b) { sum += a * b; });
   return sums;
 }
 
 /// The sums with every rounding and every REQUIRE of multiply_accumulate().
-std::vector<Scalar> checked_sums(const Operation& operation) {
-  const Attributes& attributes = operation.op.attributes;
+std::vector<Scalar> checked_sums(const Evaluation& evaluation) {
+  const Attributes& attributes = evaluation.op.attributes;
   const Type type = attributes.accumulator_type;
   const auto less = [&](int64_t zero_point) {
     return
         [=](Scalar value) { return is_float(type) ? value : Scalar{value.integer - zero_point}; };
   };
-  const Geometry geometry = geometry_of(operation);
-  const Operands<Scalar> operands(operation, geometry, less(attributes.input_zp),
+  const Geometry geometry = geometry_of(evaluation);
+  const Operands<Scalar> operands(evaluation, geometry, less(attributes.input_zp),
                                   less(attributes.weight_zp));
-  std::vector<Scalar> sums = first_sums<Scalar>(operation);
+  std::vector<Scalar> sums = first_sums<Scalar>(evaluation);
   add_terms(geometry, operands, sums, [&](Scalar& sum, Scalar a, Scalar b) {
     try {
       sum = multiply_accumulate(type, sum, a, b);
     } catch (const Error& error) {
-      operation.fail_at(operation.output(), &sum - sums.data(), error.failure(), error.what());
+      evaluation.fail_at(evaluation.output(), &sum - sums.data(), error.failure(), error.what());
     }
   });
   return sums;
 }
 
 template <typename SumAt>
-Tensor finish_sums(const Operation& operation, const SumAt& sum_at) {
-  const Type type = operation.output().type;
-  const Tensor* const bias =
-      operation.inputs.size() > 2 && !starts_from_bias(operation) ? &operation.inputs[2] : nullptr;
+Tensor finish_sums(const Evaluation& evaluation, const SumAt& sum_at) {
+  const Type type = evaluation.output().type;
+  const Tensor* const bias = evaluation.inputs.size() > 2 && !starts_from_bias(evaluation)
+                                 ? &evaluation.inputs[2]
+                                 : nullptr;
   const int64_t biases = bias != nullptr ? bias->count() : 0;
-  return operation.compute([&](int64_t index) {
+  return evaluation.compute([&](int64_t index) {
     if (bias == nullptr) return narrow_sum(type, sum_at(index));
-    return narrow_sum(type, add_bias(operation.op.attributes.accumulator_type, sum_at(index),
+    return narrow_sum(type, add_bias(evaluation.op.attributes.accumulator_type, sum_at(index),
                                      bias->at(index % biases)));
   });
 }
 
 }  // namespace
 
-int64_t dot_product_length(const Operation& operation) { return geometry_of(operation).terms(); }
+int64_t dot_product_length(const Evaluation& evaluation) { return geometry_of(evaluation).terms(); }
 
-Tensor interpret_dot_product(const Operation& operation) {
-  const Attributes& attributes = operation.op.attributes;
+Tensor interpret_dot_product(const Evaluation& evaluation) {
+  const Attributes& attributes = evaluation.op.attributes;
   // Where it cannot differ from multiply_accumulate(), the host's arithmetic does the work.
   if (attributes.accumulator_type == Type::fp32) {
     const auto real = [](Scalar value) { return value.real(); };
-    const std::vector<float> sums = native_sums<float, float>(operation, real, real);
-    return finish_sums(operation, [&](int64_t index) { return Scalar::of_real(sums[index]); });
+    const std::vector<float> sums = native_sums<float, float>(evaluation, real, real);
+    return finish_sums(evaluation, [&](int64_t index) { return Scalar::of_real(sums[index]); });
   }
-  if (operation.inputs[0].type == Type::int8 &&
-      fits(Type::int32, dot_product_length(operation) * 255 * 255)) {
+  if (evaluation.inputs[0].type == Type::int8 &&
+      fits(Type::int32, dot_product_length(evaluation) * 255 * 255)) {
     const auto less = [](int64_t zero_point) {
       return [=](Scalar value) { return static_cast<int16_t>(value.integer - zero_point); };
     };
     const std::vector<int32_t> sums = native_sums<int32_t, int16_t>(
-        operation, less(attributes.input_zp), less(attributes.weight_zp));
-    return finish_sums(operation, [&](int64_t index) { return Scalar{sums[index]}; });
+        evaluation, less(attributes.input_zp), less(attributes.weight_zp));
+    return finish_sums(evaluation, [&](int64_t index) { return Scalar{sums[index]}; });
   }
-  const std::vector<Scalar> sums = checked_sums(operation);
-  return finish_sums(operation, [&](int64_t index) { return sums[index]; });
+  const std::vector<Scalar> sums = checked_sums(evaluation);
+  return finish_sums(evaluation, [&](int64_t index) { return sums[index]; });
 }
 
-std::vector<double> dot_products_in_fp64(const Operation& operation,
+std::vector<double> dot_products_in_fp64(const Evaluation& evaluation,
                                          const std::function<double(double)>& of_input,
                                          const std::function<double(double)>& of_weight) {
   return native_sums<double, double>(
-      operation, [&](Scalar value) { return of_input(value.real()); },
+      evaluation, [&](Scalar value) { return of_input(value.real()); },
       [&](Scalar value) { return of_weight(value.real()); });
 }
 

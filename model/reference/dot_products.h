@@ -3,19 +3,19 @@
 #include <functional>
 #include <vector>
 
-#include "model/reference/operation.h"
+#include "model/reference/evaluation.h"
 
 /// The convolutions, FULLY_CONNECTED and MATMUL.
 namespace tosim {
 
-Tensor interpret_dot_product(const Operation& operation);
+Tensor interpret_dot_product(const Evaluation& evaluation);
 
 /// The number of terms in a sum, padding included: the specification's KS.
-int64_t dot_product_length(const Operation& operation);
+int64_t dot_product_length(const Evaluation& evaluation);
 
 /// The same sums in fp64, without the bias. Each element of the input and of the weights goes
 /// through its function first.
-std::vector<double> dot_products_in_fp64(const Operation& operation,
+std::vector<double> dot_products_in_fp64(const Evaluation& evaluation,
                                          const std::function<double(double)>& of_input,
                                          const std::function<double(double)>& of_weight);
 

@@ -18,9 +18,9 @@ Dims broadcast_strides(const Shape& operand, int rank) {
 
 }  // namespace
 
-BroadcastArguments::BroadcastArguments(const Operation& operation)
-    : inputs_(operation.inputs),
-      shape_(operation.output().shape),
+BroadcastArguments::BroadcastArguments(const Evaluation& evaluation)
+    : inputs_(evaluation.inputs),
+      shape_(evaluation.output().shape),
       position_(Dims::filled(shape_.size(), 0)) {
   for (size_t operand = 0; operand < inputs_.size(); ++operand) {
     strides_[operand] = broadcast_strides(inputs_[operand].shape, shape_.size());
@@ -36,21 +36,21 @@ std::array<Scalar, 3> BroadcastArguments::next() {
   return arguments;
 }
 
-Tensor interpret_elementwise(const Operation& operation) {
-  const ElementOp op = element_op_of(operation.graph, operation.op);
+Tensor interpret_elementwise(const Evaluation& evaluation) {
+  const ElementOp op = element_op_of(evaluation.graph, evaluation.op);
   if (op.function == ElementFunction::table) {
-    const Tensor& table = operation.inputs[1];
+    const Tensor& table = evaluation.inputs[1];
     if (table.count() != table_entries(op.input_type)) {
-      operation.fail_at(operation.output(), 0, Failure::unpredictable,
-                        fmt::format("the table has {} entries, and must have {}", table.count(),
-                                    table_entries(op.input_type)));
+      evaluation.fail_at(evaluation.output(), 0, Failure::unpredictable,
+                         fmt::format("the table has {} entries, and must have {}", table.count(),
+                                     table_entries(op.input_type)));
     }
-    return operation.compute([&](int64_t index) {
-      return look_up(op, operation.inputs[0].at(index), table.data.data());
+    return evaluation.compute([&](int64_t index) {
+      return look_up(op, evaluation.inputs[0].at(index), table.data.data());
     });
   }
-  BroadcastArguments arguments(operation);
-  return operation.compute([&](int64_t /*index*/) {
+  BroadcastArguments arguments(evaluation);
+  return evaluation.compute([&](int64_t /*index*/) {
     const std::array<Scalar, 3> values = arguments.next();
     return evaluate(op, values[0], values[1], values[2]);
   });

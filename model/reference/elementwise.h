@@ -3,14 +3,14 @@
 #include <array>
 
 #include "model/base/dims.h"
-#include "model/reference/operation.h"
+#include "model/reference/evaluation.h"
 
 namespace tosim {
 
 /// Gives the arguments of an element-wise operator for one output element after another.
 class BroadcastArguments {
  public:
-  explicit BroadcastArguments(const Operation& operation);
+  explicit BroadcastArguments(const Evaluation& evaluation);
 
   std::array<Scalar, 3> next();
 
@@ -21,6 +21,6 @@ class BroadcastArguments {
   std::array<Dims, 3> strides_;
 };
 
-Tensor interpret_elementwise(const Operation& operation);
+Tensor interpret_elementwise(const Evaluation& evaluation);
 
 }  // namespace tosim

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "model/reference/operation.h"
+#include "model/reference/evaluation.h"
 
 namespace tosim {
 
 /// FFT2D or RFFT2D: the real part and the imaginary part.
-std::vector<Tensor> interpret_fourier(const Operation& operation);
+std::vector<Tensor> interpret_fourier(const Evaluation& evaluation);
 
 }  // namespace tosim

@@ -116,24 +116,24 @@ std::vector<Tensor> interpret(const Graph& graph, std::span<const Tensor> inputs
 
 std::vector<Tensor> interpret_operator(const Graph& graph, const Operator& op,
                                        std::span<const Tensor> inputs) {
-  const Operation operation{graph, op, inputs};
+  const Evaluation evaluation{graph, op, inputs};
   switch (family_of(op.kind)) {
     case OpFamily::dot_product:
-      return {interpret_dot_product(operation)};
+      return {interpret_dot_product(evaluation)};
     case OpFamily::fourier:
-      return interpret_fourier(operation);
+      return interpret_fourier(evaluation);
     case OpFamily::pool:
     case OpFamily::reduction:
-      return {interpret_reduction(operation)};
+      return {interpret_reduction(evaluation)};
     case OpFamily::resize:
-      return {interpret_resize(operation)};
+      return {interpret_resize(evaluation)};
     case OpFamily::elementwise:
-      return {interpret_elementwise(operation)};
+      return {interpret_elementwise(evaluation)};
     case OpFamily::layout:
-      return {interpret_layout(operation)};
+      return {interpret_layout(evaluation)};
     case OpFamily::indexed:
-      return {op.kind == OpKind::gather ? interpret_gather(operation)
-                                        : interpret_scatter(operation)};
+      return {op.kind == OpKind::gather ? interpret_gather(evaluation)
+                                        : interpret_scatter(evaluation)};
     default:
       fail(Failure::fault, "internal error: {} cannot be interpreted alone", name_of(op.kind));
   }

@@ -7,10 +7,11 @@
 namespace tosim {
 namespace {
 
-void collect_axis(const Operation& operation, int64_t output_index, std::vector<Scalar>& elements) {
-  const Tensor& input = operation.inputs[0];
+void collect_axis(const Evaluation& evaluation, int64_t output_index,
+                  std::vector<Scalar>& elements) {
+  const Tensor& input = evaluation.inputs[0];
   if (input.shape.empty()) return elements.push_back(input.at(0));
-  const size_t axis = operation.op.attributes.axis;
+  const size_t axis = evaluation.op.attributes.axis;
   int64_t inner = 1;
   for (size_t later = axis + 1; later < input.shape.size(); ++later) inner *= input.shape[later];
   const int64_t length = input.shape[axis];
@@ -20,11 +21,11 @@ void collect_axis(const Operation& operation, int64_t output_index, std::vector<
   }
 }
 
-void collect_window(const Operation& operation, int64_t output_index,
+void collect_window(const Evaluation& evaluation, int64_t output_index,
                     std::vector<Scalar>& elements) {
-  const Tensor& input = operation.inputs[0];
-  const Attributes& window = operation.op.attributes;
-  const Shape at = position_of(operation.output().shape, output_index);
+  const Tensor& input = evaluation.inputs[0];
+  const Attributes& window = evaluation.op.attributes;
+  const Shape at = position_of(evaluation.output().shape, output_index);
   const int64_t height = input.shape[1];
   const int64_t width = input.shape[2];
   const int64_t top = at[1] * window.stride[0] - window.pad[0];
@@ -40,18 +41,18 @@ void collect_window(const Operation& operation, int64_t output_index,
 
 }  // namespace
 
-void collect_reduced(const Operation& operation, int64_t output_index,
+void collect_reduced(const Evaluation& evaluation, int64_t output_index,
                      std::vector<Scalar>& elements) {
   elements.clear();
-  const bool is_pool = family_of(operation.op.kind) == OpFamily::pool;
-  (is_pool ? collect_window : collect_axis)(operation, output_index, elements);
+  const bool is_pool = family_of(evaluation.op.kind) == OpFamily::pool;
+  (is_pool ? collect_window : collect_axis)(evaluation, output_index, elements);
 }
 
-Tensor interpret_reduction(const Operation& operation) {
-  const Reduction op = reduction_of(operation.graph, operation.op);
+Tensor interpret_reduction(const Evaluation& evaluation) {
+  const Reduction op = reduction_of(evaluation.graph, evaluation.op);
   std::vector<Scalar> elements;
-  return operation.compute([&](int64_t index) {
-    collect_reduced(operation, index, elements);
+  return evaluation.compute([&](int64_t index) {
+    collect_reduced(evaluation, index, elements);
     ReduceState state = start_reduction(op);
     for (const Scalar element : elements) reduce(op, state, element);
     return finish_reduction(op, state);

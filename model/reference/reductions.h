@@ -2,15 +2,15 @@
 
 #include <vector>
 
-#include "model/reference/operation.h"
+#include "model/reference/evaluation.h"
 
 /// The reduce operators, ARGMAX and the pools.
 namespace tosim {
 
 /// Replaces `elements` with the input elements that make one output element, in their order.
-void collect_reduced(const Operation& operation, int64_t output_index,
+void collect_reduced(const Evaluation& evaluation, int64_t output_index,
                      std::vector<Scalar>& elements);
 
-Tensor interpret_reduction(const Operation& operation);
+Tensor interpret_reduction(const Evaluation& evaluation);
 
 }  // namespace tosim

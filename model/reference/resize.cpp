@@ -4,9 +4,9 @@
 
 namespace tosim {
 
-ResizeCell resize_cell(const Operation& operation, const Resampling& op, int64_t output_index) {
-  const Tensor& input = operation.inputs[0];
-  const Shape at = position_of(operation.output().shape, output_index);
+ResizeCell resize_cell(const Evaluation& evaluation, const Resampling& op, int64_t output_index) {
+  const Tensor& input = evaluation.inputs[0];
+  const Shape at = position_of(evaluation.output().shape, output_index);
   const auto pixel = [&](int64_t y, int64_t x) {
     return input.at(((at[0] * input.shape[1] + y) * input.shape[2] + x) * input.shape[3] + at[3]);
   };
@@ -17,10 +17,10 @@ ResizeCell resize_cell(const Operation& operation, const Resampling& op, int64_t
           {pixel(y.low, x.low), pixel(y.low, x.high), pixel(y.high, x.low), pixel(y.high, x.high)}};
 }
 
-Tensor interpret_resize(const Operation& operation) {
-  const Resampling op = resampling_of(operation.graph, operation.op);
-  return operation.compute([&](int64_t index) {
-    const ResizeCell cell = resize_cell(operation, op, index);
+Tensor interpret_resize(const Evaluation& evaluation) {
+  const Resampling op = resampling_of(evaluation.graph, evaluation.op);
+  return evaluation.compute([&](int64_t index) {
+    const ResizeCell cell = resize_cell(evaluation, op, index);
     return resample(op, cell.y, cell.x, cell.corners);
   });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/numeric/resampling.h"
-#include "model/reference/operation.h"
+#include "model/reference/evaluation.h"
 
 namespace tosim {
 
@@ -12,8 +12,8 @@ struct ResizeCell {
   std::array<Scalar, 4> corners;
 };
 
-ResizeCell resize_cell(const Operation& operation, const Resampling& op, int64_t output_index);
+ResizeCell resize_cell(const Evaluation& evaluation, const Resampling& op, int64_t output_index);
 
-Tensor interpret_resize(const Operation& operation);
+Tensor interpret_resize(const Evaluation& evaluation);
 
 }  // namespace tosim

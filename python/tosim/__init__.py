@@ -5,6 +5,9 @@
 >>> result.layers.nlargest(3, "cycles")  # doctest: +SKIP
 """
 
+import os
+import sys
+
 from . import _native
 from ._config import config, presets
 from ._errors import (
@@ -19,6 +22,9 @@ from ._errors import (
 from ._model import Model, TensorInfo, compile, load
 from ._run import Result, run
 from ._sweep import SweepResult, sweep
+
+# Where the native code finds the extra for TFLite.
+os.environ.setdefault("TOSIM_PYTHON", sys.executable)
 
 __version__: str = _native.version()
 

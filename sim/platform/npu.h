@@ -9,7 +9,7 @@
 namespace tosim {
 
 /// The NPU as a component of a virtual platform; docs/platform.md has the register map.
-class Npu : public sc_core::sc_module {
+class __attribute__((visibility("default"))) Npu : public sc_core::sc_module {
  public:
   /// Byte offsets of the 32-bit registers. The high half of a 64-bit value follows the low.
   enum Register : uint64_t {
@@ -43,11 +43,11 @@ class Npu : public sc_core::sc_module {
   std::string statistics_json() const;
 
   /// For tosim's own use.
-  struct Job;
+  struct __attribute__((visibility("hidden"))) Job;
   Npu(const sc_core::sc_module_name& name, Job& job);
 
  private:
-  class Core;
+  class __attribute__((visibility("hidden"))) Core;
   std::unique_ptr<Core> core_;
 };
 

@@ -11,7 +11,7 @@
 namespace tosim {
 
 /// An operator together with the values of its inputs.
-struct Operation {
+struct Evaluation {
   const Graph& graph;
   const Operator& op;
   std::span<const Tensor> inputs;

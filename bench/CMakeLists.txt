@@ -1,0 +1,3 @@
+add_executable(limit_rate limit_rate.cpp)
+target_include_directories(limit_rate PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(limit_rate PRIVATE hwy::hwy)

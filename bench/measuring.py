@@ -1,0 +1,37 @@
+"""What the benchmarks share: running tosim and printing tables."""
+
+import csv
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+TOSIM = os.environ.get("TOSIM", str(ROOT / "build/tosim"))
+SHARED = ROOT.parent / "shared"
+
+
+def statistics(model: str | Path, *words: str | Path) -> dict[str, Any]:
+    with tempfile.NamedTemporaryFile() as file:
+        subprocess.run([TOSIM, "run", model, "--timing-only", "-q", "--stats", file.name, *words], check=True)
+        result: dict[str, Any] = json.loads(Path(file.name).read_text())
+    return result
+
+
+def settings(keys: dict[str, Any]) -> list[str]:
+    return [word for key, value in keys.items() for word in ("--set", f"{key}={value}")]
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def print_table(title: str, heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(heading)} |\n|---|{'--:|' * (len(heading) - 1)}")
+    for row in rows:
+        cells = [f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row]
+        print(f"| {' | '.join(cells)} |", flush=True)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "driver/run.h"
+#include "model/config/config_file.h"
+#include "model/graph/describe_graph.h"
+
+namespace tosim {
+
+inline Bytes bytes_of(const uint8_t* data, size_t size) {
+  return Bytes(std::vector(data, data + size));
+}
+
+inline std::string_view text_of(const uint8_t* data, size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+/// Any input may be refused, but none may bring a bug in tosim to light.
+template <typename Work>
+int survive(const Work& work, bool allows_faults = false) {
+  try {
+    work();
+  } catch (const Error& error) {
+    const bool is_bug =
+        std::string_view(error.what()).find("internal error") != std::string_view::npos;
+    if (is_bug || (error.failure() == Failure::fault && !allows_faults)) throw;
+  }
+  return 0;
+}
+
+/// Compiles and simulates a graph, unless that would be slow.
+inline void run_if_small(Graph graph, const Config& config) {
+  int64_t elements = 0;
+  for (const Tensor& tensor : graph.tensors) elements += tensor.data.size();
+  for (const Block& block : graph.blocks) {
+    for (const TensorId id : block.inputs) elements += graph.tensors[id].count();
+    for (const Operator& op : block.operators) {
+      for (const TensorId id : op.outputs) elements += graph.tensors[id].count();
+      for (const int64_t extent : op.attributes.kernel) elements += 100 * extent;
+    }
+  }
+  if (elements < 20'000 && count_macs(graph) < 200'000)
+    run_model({.graph = std::move(graph)}, config, {.simulation = {.loop_limit = 8}});
+}
+
+}  // namespace tosim

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "model/config/config.h"
+#include "model/isa/command.h"
+
+namespace tosim::oracle {
+
+using Action = std::function<void()>;
+
+/// Banks, links and the DRAM's port, each of which does one cycle's work when it is ticked.
+class MemorySystem {
+ public:
+  explicit MemorySystem(const Config& config);
+
+  int64_t now() const { return now_; }
+  void after(int64_t cycles, Action action) { timers_.emplace(now_ + cycles, std::move(action)); }
+
+  void access_words(int32_t tile, const std::vector<int64_t>& words, const Action& done);
+  /// Takes a burst through its stages. A fill is not read, and a fetch has no target.
+  void send(int32_t requester, Location source, bool is_read, const std::vector<Location>& targets,
+            int64_t bytes, const Action& landed);
+
+  /// Runs what is due in this cycle, and says whether anything was.
+  bool run_timers();
+  /// Serves one cycle's accesses and beats, and moves to the next cycle.
+  void tick();
+
+ private:
+  struct Crossing {
+    int64_t beats;
+    Action done;
+  };
+  struct Request {
+    int32_t requester;
+    int64_t address;
+    int64_t bytes;
+    bool writes;
+    Action done;
+  };
+  struct DramBank {
+    int64_t row = -1;
+    double opened = 0;
+    double free = 0;
+  };
+  struct DramChannel {
+    std::map<int64_t, DramBank> banks;
+    double free = 0;
+    int64_t refreshes = 0;
+    int direction = -1;
+  };
+
+  void access(int32_t requester, Location place, int64_t bytes, bool writes, const Action& done);
+  void tick_port();
+  double device_time(const Request& request, double arrival);
+
+  const Config& config_;
+  int64_t now_ = 0;
+  std::multimap<int64_t, Action> timers_;
+  std::vector<std::deque<Action>> banks_;    // Of all tiles.
+  std::vector<std::deque<Crossing>> links_;  // Each tile's inward, and then its outward.
+  std::deque<Request> requests_;
+  std::optional<Request> passing_;
+  double bytes_to_pass_ = 0;
+  int32_t last_requester_ = -1;
+  std::map<int64_t, DramChannel> channels_;
+};
+
+}  // namespace tosim::oracle
