@@ -23,19 +23,17 @@ double spin([[maybe_unused]] int64_t rounds) {
 #else
 #define TOSIM_VECTOR_REGISTER "+w"
 #endif
-  constexpr int kSums = 10;
-  Words sums[kSums];
-  Words factor = hn::Set(hn::ScalableTag<int32_t>(), 3);
-  for (Words& sum : sums) sum = factor;
-  for (int64_t round = 0; round < rounds; ++round) {
-#pragma GCC unroll 10
-    for (Words& sum : sums) {
+  const Words three = hn::Set(hn::ScalableTag<int32_t>(), 3);
+  const auto run = [rounds](Words factor, auto... sums) HWY_ATTR {
+    const auto step = [](Words sum, Words& both) HWY_ATTR {
       // Hides that the factor never changes and that nothing uses the sums.
-      asm volatile("" : TOSIM_VECTOR_REGISTER(factor.raw), TOSIM_VECTOR_REGISTER(sum.raw));
-      sum = PairProduct::add(sum, factor, factor);
-    }
-  }
-  return static_cast<double>(rounds * kSums * 2 * kLanes);
+      asm volatile("" : TOSIM_VECTOR_REGISTER(both.raw), TOSIM_VECTOR_REGISTER(sum.raw));
+      return PairProduct::add(sum, both, both);
+    };
+    for (int64_t round = 0; round < rounds; ++round) ((sums = step(sums, factor)), ...);
+    return static_cast<double>(rounds * int64_t{sizeof...(sums)} * 2 * kLanes);
+  };
+  return run(three, three, three, three, three, three, three, three, three);
 #endif
 }
 

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,17 @@ def statistics(model: str | Path, *words: str | Path) -> dict[str, Any]:
         subprocess.run([TOSIM, "run", model, "--timing-only", "-q", "--stats", file.name, *words], check=True)
         result: dict[str, Any] = json.loads(Path(file.name).read_text())
     return result
+
+
+def measure(command: Sequence[str | Path], repeats: int = 1) -> tuple[float, int]:
+    """The whole process's shortest time in seconds, and its peak memory in MB."""
+    times = []
+    with tempfile.NamedTemporaryFile() as file:
+        for _ in range(repeats):
+            start = time.perf_counter()
+            subprocess.run(["/usr/bin/time", "-f", "%M", "-o", file.name, *command], check=True, capture_output=True)
+            times.append(time.perf_counter() - start)
+        return min(times), round(int(Path(file.name).read_text()) * 1024 / 1e6)
 
 
 def settings(keys: dict[str, Any]) -> list[str]:

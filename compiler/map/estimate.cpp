@@ -16,6 +16,7 @@ constexpr double kCommandCycles = 3;
 
 /// What does not set the pace still gets in the way at times.
 constexpr double kInterference = 0.1;
+constexpr double kLongestCommandPenalty = 100;
 
 double real(int64_t count) { return static_cast<double>(count); }
 
@@ -273,6 +274,10 @@ void Estimator::estimate(Mapping& mapping) const {
   // The next layer can start only on finished blocks, so it waits for a part of the last.
   const double handover = real(compute_.busy_cycles * reduction_blocks_) / 8;
   mapping.cycles = pace + kInterference * (compute + link + dram + issue - pace) + ends + handover;
+  // Of mappings that are nearly as fast, the one with fewer commands and bursts takes less energy,
+  // and less time to compile and to simulate.
+  mapping.cycles +=
+      commands / tiles * std::min(kLongestCommandPenalty, pace / 300) + 2 * kInterference * link;
   // What does not fit pushes activations out to DRAM and back.
   mapping.cycles += 2 * tiles *
                     real(std::max<int64_t>(0, mapping.sram_bytes - setting_.free_bytes)) /

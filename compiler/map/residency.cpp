@@ -13,7 +13,7 @@ namespace {
 
 /// Shares of the SRAM.
 constexpr double kActivationShare = 0.8;
-constexpr double kCrowdedShare = 0.45;
+constexpr double kCrowdedShare = 0.55;
 constexpr double kStripeWeightShare = 0.4;
 
 constexpr int32_t kLongestGroup = 24;

@@ -171,6 +171,12 @@ class GraphReader {
       return false;
     }
     if (op.kind == OpKind::constant || op.kind == OpKind::const_shape) load_data(op.outputs[0]);
+    if (family_of(op.kind) == OpFamily::indexed &&
+        graph_.tensors[op.inputs[0]].type == Type::boolean &&
+        file_.root.table("version").integer("_minor") == 1) {
+      Subject{graph_, op}.refuse(Failure::bad_input,
+                                 "rows of bool are a feature of TOSA 1.1, which tosim lacks");
+    }
     settle_operator(graph_, op, entry);
     if (op.kind == OpKind::cond_if || op.kind == OpKind::while_loop)
       find_branches(op, entry.table("attribute"));

@@ -91,11 +91,16 @@ std::vector<Expectation> of_elementwise(const Evaluation& evaluation) {
 Expectation of_sum(const Evaluation& evaluation, Type accumulator, double exact, double magnitude,
                    int64_t terms) {
   const Type type = evaluation.output().type;
-  const double units =
-      static_cast<double>(terms) * (evaluation.graph.version >= TosaVersion::v1_0 ? 2 : 1);
-  const double error =
+  const auto units = static_cast<double>(terms);
+  double error =
       units * std::max(magnitude * precision(accumulator) / 2, least_normal(accumulator)) +
       ulp_of(type, exact) / 2;
+  if (evaluation.graph.version >= TosaVersion::v1_0) {
+    // 1.0 counts in the output's precision, since it adds the bias there.
+    const double rounded_units =
+        std::ceil((units - 1) * std::sqrt(precision(accumulator) / precision(type))) + 1;
+    error = 2 * rounded_units * std::max(magnitude * precision(type) / 2, least_normal(type));
+  }
   return {exact,
           magnitude + error <= format_of(type).largest ? error : INFINITY};  // A part may overflow.
 }

@@ -43,6 +43,7 @@ class ArraySteps final : public Steps {
     } else {
       touch(step, row_, streamed, column_, {1, 1, held, held});
     }
+    is_exact_ = is_exact_ || step.strains(folds_.config.sram);
     ++step_;
     return true;
   }
@@ -75,7 +76,10 @@ class ArraySteps final : public Steps {
     const auto add = [&](Operand operand, int64_t first_slot, int64_t second_slot,
                          const auto& count) {
       BankLoad& load = loads_[(operand * kSlots + first_slot) * kSlots + second_slot];
-      if (load.accesses.empty()) count(load);
+      if (is_exact_ || load.words == 0) {
+        load.clear();
+        count(load);
+      }
       step.add(load, shares[operand], operand == output);
     };
     if (folds_.work.terms() > 0) {
@@ -193,6 +197,7 @@ class ArraySteps final : public Steps {
   Piece row_;
   int64_t fold_cycles_ = 0;
   bool finishes_ = false;
+  bool is_exact_ = false;
   int64_t step_ = 0;
   int64_t step_count_ = 0;
   std::array<BankLoad, 4 * kSlots * kSlots> loads_;

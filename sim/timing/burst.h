@@ -22,7 +22,8 @@ class Requester {
   virtual void land(Burst& burst) = 0;
 };
 
-/// Some bytes on their way. Only the addresses travel; a command's effect moves the values.
+/// Some bytes on their way: a burst, or a few equal ones that travel as one. Only the addresses
+/// travel; a command's effect moves the values.
 struct Burst {
   int32_t id = 0;
   int32_t unit = 0;  ///< Of the requester, as an index into Statistics::units.
@@ -35,6 +36,9 @@ struct Burst {
   Location source;
   std::span<const Location> targets;  ///< Empty for a fetch.
   int64_t target_offset = 0;          ///< From each of those.
+  int64_t count = 1;
+  int64_t source_stride = 0;  ///< From one of the bursts to the next.
+  int64_t target_stride = 0;
 };
 
 /// What one part asks of another.
@@ -43,6 +47,12 @@ struct Hop {
   /// Towards the interconnect: the bytes have been read. From it: they are to be written.
   bool has_data = false;
   int32_t target = 0;  ///< From the interconnect: an index into Burst::targets.
+
+  /// From the interconnect: where one of the bursts is read or written.
+  int64_t address(int64_t number) const {
+    if (!has_data) return burst->source.address + number * burst->source_stride;
+    return burst->targets[target].address + burst->target_offset + number * burst->target_stride;
+  }
 };
 
 class Receiver {

@@ -62,6 +62,8 @@ void DmaChannel::start(Job& job) {
                        : Stall::interconnect;
   run_ = Dims::filled(copy_.shape.size(), 0);
   next_target_ = 0;
+  left_bytes_ = copy_.shape.product() * copy_.run_bytes *
+                (context_.config.interconnect.multicast ? 1 : std::ssize(copy_.targets));
   locate_run();
   busy_cycles_ = context_.config.dma.setup_cycles;
   context_.agenda.schedule(job.start_cycle + busy_cycles_, *this, channel_free);
@@ -77,7 +79,9 @@ void DmaChannel::locate_run() {
 
 void DmaChannel::resume(int32_t /*reason*/, int32_t /*detail*/) {
   if (next_target_ < copy_.targets.size()) {
-    is_held_ = in_flight_ >= context_.config.dma.outstanding_bursts;
+    // With the window nearly full, it waits for a chunk to land rather than issue single bursts.
+    const int64_t window = context_.config.dma.outstanding_bursts;
+    is_held_ = in_flight_ + std::max<int64_t>(1, window / 16) > window;
     if (!is_held_) issue_burst();
     return;
   }
@@ -85,6 +89,24 @@ void DmaChannel::resume(int32_t /*reason*/, int32_t /*detail*/) {
   context_.recorder.load(job.issued->command.layer).link_cycles += busy_cycles_;
   release(job.tail_stall, context_.agenda.now() - job.start_cycle - busy_cycles_);
   advance_job(job);
+}
+
+/// How many equal bursts go as one. Chunks stay small beside the limit on bursts in flight, and
+/// shrink towards a command's end, so that its last bytes land when they would have anyway.
+int64_t DmaChannel::chunk_size(int64_t bytes, bool touches_dram) const {
+  constexpr int64_t kMostBeats = 32;
+  constexpr int64_t kTaper = 4;
+  const int64_t window = context_.config.dma.outstanding_bursts;
+  if (left_bytes_ < 2 * kTaper * bytes || !table_offsets_.empty()) return 1;
+  int64_t alike = (copy_.run_bytes - done_bytes_) / bytes;
+  if (bytes == copy_.run_bytes && !touches_dram && !run_.empty()) {
+    alike = copy_.shape.back() - run_.back();
+  } else if (bytes != burst_bytes_.value()) {
+    return 1;
+  }
+  return std::max<int64_t>(1, std::min({alike, left_bytes_ / (kTaper * bytes),
+                                        kMostBeats / link_bytes_.rounded_up(bytes),
+                                        window / (touches_dram ? 16 : 4), window - in_flight_}));
 }
 
 void DmaChannel::issue_burst() {
@@ -110,23 +132,29 @@ void DmaChannel::issue_burst() {
            {copy_.source.space, source_address_ + done_bytes_},
            targets,
            target_offset_ + done_bytes_};
+  burst.count = chunk_size(bytes, job.tail_stall == Stall::dram);
+  const bool spans_runs = bytes == copy_.run_bytes && burst.count > 1;
+  burst.source_stride = spans_runs ? copy_.source_strides.back() : bytes;
+  burst.target_stride = spans_runs ? copy_.target_strides.back() : bytes;
+  if (spans_runs) run_.back() += burst.count - 1;
   ++job.pending;
-  ++in_flight_;
-  done_bytes_ += bytes;
+  in_flight_ += burst.count;
+  left_bytes_ -= burst.count * bytes;
+  done_bytes_ += spans_runs ? bytes : burst.count * bytes;
   if (done_bytes_ == copy_.run_bytes) {
     if (!advance(run_, copy_.shape)) next_target_ += targets.size();
     locate_run();
   }
-  const int64_t beats = link_bytes_.rounded_up(bytes);
+  const int64_t beats = burst.count * link_bytes_.rounded_up(bytes);
   busy_cycles_ += beats;
   context_.agenda.schedule(context_.agenda.now() + beats, *this, channel_free);
   interconnect_.receive({&burst, is_fill_});
 }
 
 void DmaChannel::land(Burst& burst) {
-  --in_flight_;
+  in_flight_ -= burst.count;
   advance_job(jobs_[burst.ticket - retired_count_]);
-  if (std::exchange(is_held_, false)) issue_burst();
+  if (is_held_) resume(channel_free, 0);
 }
 
 }  // namespace tosim

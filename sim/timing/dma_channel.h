@@ -22,6 +22,7 @@ class DmaChannel final : public Unit, private Requester {
   void land(Burst& burst) override;
   void describe(Job& job);
   void locate_run();
+  int64_t chunk_size(int64_t bytes, bool touches_dram) const;
   void issue_burst();
 
   Receiver& interconnect_;
@@ -37,6 +38,7 @@ class DmaChannel final : public Unit, private Requester {
   int64_t source_address_ = 0;
   int64_t target_offset_ = 0;
   int64_t done_bytes_ = 0;  // Of the run.
+  int64_t left_bytes_ = 0;  // Of the command.
   size_t next_target_ = 0;  // Without multicast, each has a pass of its own.
   int64_t busy_cycles_ = 0;
   int64_t in_flight_ = 0;

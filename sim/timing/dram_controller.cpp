@@ -24,17 +24,19 @@ DramController::DramController(Context& context, Receiver& interconnect,
 
 void DramController::receive(const Hop& hop) {
   const int32_t line = waiting_.size() == 1 ? 0 : hop.burst->unit;
-  if (waiting_[line].empty()) turns_.push_back(line);
+  if (waiting_[line].empty())
+    turns_.insert(std::upper_bound(turns_.begin(), turns_.end(), line), line);
   waiting_[line].push_back(hop);
   if (!is_due_) wake(port_free, 0);
 }
 
 Hop DramController::take_next() {
-  const int32_t line = turns_.front();
-  turns_.pop_front();
-  const Hop hop = waiting_[line].front();
-  waiting_[line].pop_front();
-  if (!waiting_[line].empty()) turns_.push_back(line);
+  auto turn = std::upper_bound(turns_.begin(), turns_.end(), last_turn_);
+  if (turn == turns_.end()) turn = turns_.begin();
+  std::deque<Hop>& line = waiting_[last_turn_ = *turn];
+  const Hop hop = line.front();
+  line.pop_front();
+  if (line.empty()) turns_.erase(turn);
   return hop;
 }
 
@@ -48,11 +50,15 @@ void DramController::wake(int32_t reason, int32_t burst_id) {
 }
 
 void DramController::serve(const Hop& hop) {
-  const Burst& burst = *hop.burst;
-  const bool writes = hop.has_data;
-  const int64_t now = context_.agenda.now();
-  const int64_t address =
-      writes ? burst.targets[hop.target].address + burst.target_offset : burst.source.address;
+  int64_t served = 0;
+  for (int64_t number = 0; number < hop.burst->count; ++number)
+    served = std::max(served, pass(*hop.burst, hop.address(number), hop.has_data));
+  context_.agenda.schedule(served + context_.config.dram.latency_cycles, *this,
+                           hop.has_data ? written : read, hop.burst->id);
+}
+
+int64_t DramController::pass(const Burst& burst, int64_t address, bool writes) {
+  const int64_t now = std::max(context_.agenda.now(), static_cast<int64_t>(free_cycle_));
   const int64_t blocks = access_bytes_.blocks(address, burst.bytes);
   const double cycles = static_cast<double>(blocks) * block_cycles_;
   free_cycle_ = std::max(free_cycle_, static_cast<double>(now)) + cycles;
@@ -72,9 +78,7 @@ void DramController::serve(const Hop& hop) {
     on_access_({now + static_cast<int64_t>(static_cast<double>(block) * block_cycles_),
                 (access_bytes_.quotient(address) + block) * access_bytes_.value(), writes});
   }
-  const int64_t served = banks_ ? banks_->serve(left, address, burst.bytes, writes) : left;
-  context_.agenda.schedule(served + context_.config.dram.latency_cycles, *this,
-                           writes ? written : read, burst.id);
+  return banks_ ? banks_->serve(left, address, burst.bytes, writes) : left;
 }
 
 void DramController::finish() { context_.recorder.add_span(busy_); }

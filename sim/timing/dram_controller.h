@@ -29,6 +29,8 @@ class DramController final : public Receiver, private Sleeper {
   void wake(int32_t reason, int32_t burst_id) override;
   Hop take_next();
   void serve(const Hop& hop);
+  /// Takes one burst through the port and the banks, and returns when it has left them.
+  int64_t pass(const Burst& burst, int64_t address, bool writes);
 
   Context& context_;
   Receiver& interconnect_;
@@ -37,8 +39,9 @@ class DramController final : public Receiver, private Sleeper {
   double block_cycles_;
   std::optional<DramBanks> banks_;
   std::vector<std::deque<Hop>> waiting_;  // For each requester; one for all if the oldest is first.
-  std::deque<int32_t> turns_;             // Those that have a burst waiting.
-  bool is_due_ = false;                   // Whether the port is on the agenda.
+  std::vector<int32_t> turns_;            // Those that have a burst waiting, in order.
+  int32_t last_turn_ = -1;
+  bool is_due_ = false;  // Whether the port is on the agenda.
   double free_cycle_ = 0;
   Span busy_;
 };

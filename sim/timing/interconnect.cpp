@@ -13,8 +13,8 @@ Interconnect::Interconnect(Context& context, std::vector<Receiver*> memories)
       outward_free_cycle_(context.config.tiles) {}
 
 int64_t Interconnect::cross(int64_t& free_cycle, const Burst& burst) {
-  return free_cycle =
-             std::max(free_cycle, context_.agenda.now()) + link_bytes_.rounded_up(burst.bytes);
+  return free_cycle = std::max(free_cycle, context_.agenda.now()) +
+                      burst.count * link_bytes_.rounded_up(burst.bytes);
 }
 
 void Interconnect::receive(const Hop& hop) {
@@ -26,7 +26,7 @@ void Interconnect::receive(const Hop& hop) {
   int64_t left = context_.agenda.now();
   if (source != kDram) {
     left = cross(outward_free_cycle_[source], burst);
-    context_.recorder.statistics().interconnect.write_bytes += burst.bytes;
+    context_.recorder.statistics().interconnect.write_bytes += burst.count * burst.bytes;
   }
   context_.agenda.schedule(left + context_.config.interconnect.latency_cycles, *this, kCrossed,
                            burst.id);
@@ -38,17 +38,18 @@ void Interconnect::wake(int32_t reason, int32_t burst_id) {
     return memories_[burst.targets[reason].space - kDram]->receive({&burst, true, reason});
   if (burst.targets.empty()) return context_.deliver(burst);
   Recorder& recorder = context_.recorder;
+  const int64_t bytes = burst.count * burst.bytes;
   for (int32_t target = 0; target < std::ssize(burst.targets); ++target) {
     const Space space = burst.targets[target].space;
     if (space == kDram || space != burst.source.space) {
-      burst.counts->link_bytes += burst.bytes;
-      recorder.add_traffic(context_.agenda.now(), &TrafficSample::link_bytes, burst.bytes);
+      burst.counts->link_bytes += bytes;
+      recorder.add_traffic(context_.agenda.now(), &TrafficSample::link_bytes, bytes);
     }
     if (space == kDram || space == burst.source.space) {
       wake(target, burst_id);
       continue;
     }
-    recorder.statistics().interconnect.read_bytes += burst.bytes;
+    recorder.statistics().interconnect.read_bytes += bytes;
     context_.agenda.schedule(cross(inward_free_cycle_[space], burst), *this, target, burst_id);
   }
 }

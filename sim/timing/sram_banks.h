@@ -16,6 +16,11 @@ namespace tosim {
 struct BankLoad {
   std::vector<float> accesses;
   int64_t words = 0;
+
+  void clear() {
+    accesses.clear();
+    words = 0;
+  }
 };
 
 /// Finds the distinct words that runs of bytes touch, and their banks.

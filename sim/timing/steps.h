@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -15,6 +16,12 @@ struct Step {
   std::vector<float> accesses;  ///< For each bank.
   double read_words = 0;
   double written_words = 0;
+
+  /// Whether the banks come close to setting the pace.
+  bool strains(const Config::Sram& sram) const {
+    return 2 * *std::max_element(accesses.begin(), accesses.end()) >
+           static_cast<float>(cycles * sram.ports);
+  }
 
   void add(const BankLoad& load, float share, bool writes) {
     for (size_t bank = 0; bank < load.accesses.size(); ++bank)
@@ -32,7 +39,8 @@ class Steps {
 };
 
 /// Long commands repeat their patterns of access. Along each loop, the first few pieces and the
-/// last are worked out from their addresses, and the others take the first few in turn.
+/// last are worked out from their addresses, and the others take the first few in turn. Once a
+/// step strains the banks, the rest of its command is worked out in full.
 struct Sample {
   static constexpr int64_t kFirst = 3;
   static constexpr int64_t kSlots = kFirst + 1;

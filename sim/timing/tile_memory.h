@@ -18,15 +18,17 @@ class TileMemory final : public Receiver, private Sleeper {
   void receive(const Hop& hop) override {
     const Burst& burst = *hop.burst;
     const int64_t now = context_.agenda.now();
-    const int64_t address = hop.has_data ? burst.targets[hop.target].address + burst.target_offset
-                                         : burst.source.address;
     const Divisor& word = banks_.words().word_bytes();
-    const int64_t bytes = word.blocks(address, burst.bytes) * word.value();
+    int64_t bytes = 0;
+    int64_t done = 0;
+    for (int64_t number = 0; number < burst.count; ++number) {
+      bytes += word.blocks(hop.address(number), burst.bytes) * word.value();
+      done = std::max(done, banks_.access_run(now, hop.address(number), burst.bytes));
+    }
     (hop.has_data ? burst.counts->sram_write_bytes : burst.counts->sram_read_bytes) += bytes;
     context_.recorder.add_traffic(now, &TrafficSample::sram_bytes, bytes);
-    const int64_t done =
-        banks_.access_run(now, address, burst.bytes) + context_.config.sram.latency_cycles;
-    context_.agenda.schedule(done, *this, hop.has_data ? written : read, burst.id);
+    context_.agenda.schedule(done + context_.config.sram.latency_cycles, *this,
+                             hop.has_data ? written : read, burst.id);
   }
 
  private:

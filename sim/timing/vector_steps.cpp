@@ -22,7 +22,11 @@ class VectorSteps final : public Steps {
  public:
   VectorSteps(const Config& config, const Operation& operation, const VectorWork& work,
               WordCounter& words)
-      : operation_(operation), work_(work), words_(words), cycles_(work.cycles(config)) {
+      : sram_(config.sram),
+        operation_(operation),
+        work_(work),
+        words_(words),
+        cycles_(work.cycles(config)) {
     const int64_t wanted = ceil_div(cycles_, kStepCycles);
     output_parts_ = std::min(wanted, ceil_div(work.outputs, config.vector.lanes));
     const bool reduces = std::holds_alternative<ReduceCommand>(operation) ||
@@ -37,7 +41,9 @@ class VectorSteps final : public Steps {
     const int64_t term_part = step_ % term_parts_;
     Loads& loads = loads_[Sample(part, output_parts_).slot * Sample::kSlots +
                           Sample(term_part, term_parts_).slot];
-    if (!std::exchange(loads.known, true)) {
+    if (is_exact_ || loads.read.words == 0) {
+      loads.read.clear();
+      loads.written.clear();
       const Piece piece{part_of(work_.outputs, output_parts_, part),
                         part_of(work_.terms, term_parts_, term_part), loads};
       std::visit([&](const auto& command) { count(command, piece); }, operation_);
@@ -45,12 +51,12 @@ class VectorSteps final : public Steps {
     step.add(loads.read, 1, false);
     step.add(loads.written, 1, true);
     if (step_++ == 0) step.add(tables_, 1, false);
+    is_exact_ = is_exact_ || step.strains(sram_);
     return true;
   }
 
  private:
   struct Loads {
-    bool known = false;
     BankLoad read;
     BankLoad written;
   };
@@ -159,6 +165,7 @@ class VectorSteps final : public Steps {
 
   void count(const auto& /*not_for_this_unit*/, const Piece& /*piece*/) {}
 
+  const Config::Sram& sram_;
   const Operation& operation_;
   VectorWork work_;
   WordCounter& words_;
@@ -166,6 +173,7 @@ class VectorSteps final : public Steps {
   int64_t output_parts_;
   int64_t term_parts_;
   int64_t step_ = 0;
+  bool is_exact_ = false;
   BankLoad tables_;
   std::array<Loads, Sample::kSlots * Sample::kSlots> loads_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "model/config/config_file.h"
 #include "test/oracle/oracle.h"
 #include "test/support/random.h"
 #include "test/support/running.h"
@@ -25,7 +26,8 @@ TEST(Oracle, AgreesOnRandomProgramsUnderContention) {
         std::abs(static_cast<double>(statistics.cycles) /
                      static_cast<double>(oracle::count_cycles(run.program, config)) -
                  1);
-    EXPECT_LE(error, 0.06) << "seed " << seed;
+    EXPECT_LE(error, 0.06) << "seed " << seed << "\n"
+                           << config_to_yaml(config, ConfigDetail::changed_keys);
     total += error;
     worst = std::max(worst, error);
     contended +=

@@ -1,0 +1,104 @@
+"""Times tosim and its peers, each on the work that it can do. speed.py runs this."""
+
+import sys
+import tempfile
+from pathlib import Path
+from subprocess import check_output
+
+import numpy as np
+from large_model import resnet50
+from measuring import SHARED, TOSIM, measure, print_table
+
+TOOLS = Path(sys.executable).parent
+LITERT = """
+import sys, timeit
+from ai_edge_litert.interpreter import Interpreter
+interpreter = Interpreter(sys.argv[1], num_threads=1)
+interpreter.allocate_tensors()
+print(min(timeit.repeat(interpreter.invoke, number=1, repeat=20)))
+"""
+SCALESIM = """
+[general]
+run_name = run
+[architecture_presets]
+ArrayHeight: 32
+ArrayWidth: 32
+IfmapSramSzkB: 512
+FilterSramSzkB: 512
+OfmapSramSzkB: 256
+IfmapOffset: 0
+FilterOffset: 10000000
+OfmapOffset: 20000000
+Dataflow: ws
+Bandwidth: 32
+ReadRequestBuffer: 32
+WriteRequestBuffer: 32
+[layout]
+IfmapCustomLayout: False
+IfmapSRAMBankBandwidth: 10
+IfmapSRAMBankNum: 10
+IfmapSRAMBankPort: 2
+FilterCustomLayout: False
+FilterSRAMBankBandwidth: 10
+FilterSRAMBankNum: 10
+FilterSRAMBankPort: 2
+[sparsity]
+SparsitySupport: false
+[run_presets]
+InterfaceBandwidth: CALC
+UseRamulatorTrace: False
+"""
+TOPOLOGY = "Layer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, Num Filter, Strides,\nconv, 30, 30, 3, 3, 32, 32, 1,\n"
+Words = list[str | Path]
+
+
+def row(name: str, command: Words, idle: Words, repeats: int = 1) -> list[object]:
+    """`idle` starts the same tool and does nothing."""
+    seconds, megabytes = measure(command, repeats)
+    start = measure(idle, repeats)[0]
+    return [name, f"{1e3 * start:,.1f}", f"{1e3 * (seconds - start):,.1f}", megabytes]
+
+
+def compare(title: str, model: Path, folder: Path) -> None:
+    graph, program = folder / "model.tosa", folder / "program"
+    check_output([TOSIM, "save", model, "-o", graph])
+    check_output([TOSIM, "compile", graph, "-o", program])
+    lines = check_output([TOSIM, "inspect", graph], text=True).splitlines()
+    inputs, outputs = (line.split("'") for line in lines if line.startswith(("  inputs:", "  outputs:")))
+    np.save(folder / "input", np.zeros([int(n) for n in inputs[2].split("[")[1].strip("]").split(",")], np.int8))
+    files: Words = ["--tosa_file", graph, "--ifm_name", inputs[1], "--ifm_file", folder / "input.npy", "--ofm_name", outputs[1], "--ofm_file", "output.npy", "--output_dir", folder, "--flatbuffer_dir", folder]
+    litert: Words = [sys.executable, "-c", LITERT, model]
+    inference = float(check_output(litert))
+    whole, megabytes = measure(litert)
+    reference = next(TOOLS.parent.glob("lib/*/site-packages/tosa_tools/bin/tosa_reference_model"))
+    table = [
+        row("tosim, values and cycles", [TOSIM, "run", graph], [TOSIM, "--version"], 11),
+        row("tosim, a compiled program", [TOSIM, "run", program], [TOSIM, "--version"], 11),
+        row("tosim, timing only", [TOSIM, "run", graph, "--timing-only"], [TOSIM, "--version"], 11),
+        ["LiteRT, one thread, values", f"{1e3 * (whole - 20 * inference):,.1f}", f"{1e3 * inference:,.1f}", megabytes],
+        row("Reference model, values", [reference, *files], [reference, "--version"]),
+        row("Vela, estimated cycles", [TOOLS / "vela", model, "--output-dir", folder], [TOOLS / "vela", "--version"]),
+    ]
+    print_table(title, ["Tool", "Start-up, ms", "Run, ms", "MB"], table)
+
+
+def compare_scalesim(folder: Path) -> None:
+    (folder / "array.cfg").write_text(SCALESIM)
+    (folder / "layer.csv").write_text(TOPOLOGY)
+    (folder / "layout.csv").write_text("Layer name\nconv," + "1," * 20 + "\n")
+    scalesim: Words = [sys.executable, "-m", "scalesim.scale"]
+    files: Words = ["-c", folder / "array.cfg", "-t", folder / "layer.csv", "-l", folder / "layout.csv", "-p", folder, "-s", "N"]
+    table = [
+        row("tosim, values and cycles", [TOSIM, "run", folder / "layer.csv"], [TOSIM, "--version"], 11),
+        row("SCALE-Sim, cycles", [*scalesim, *files], [*scalesim, "--help"]),
+    ]
+    print_table("One convolution of 7.2 million MACs", ["Tool", "Start-up, ms", "Run, ms", "MB"], table)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        large = Path(name, "resnet50.tflite")
+        large.write_bytes(resnet50())
+        compare("ResNet-50 from TFLite", large, Path(name))
+        compare("vww", SHARED / "networks/vww/model.tflite", Path(name))
+        compare_scalesim(Path(name))

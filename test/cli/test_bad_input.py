@@ -1,0 +1,110 @@
+import random
+import resource
+import subprocess
+
+import numpy as np
+import pytest
+
+
+def capped(limit, size):
+    return lambda: resource.setrlimit(limit, (size, size))
+
+
+@pytest.mark.parametrize(
+    ("changes", "code", "words"),
+    [
+        (('"ADD"', '"CUSTOM"'), 4, ["CUSTOM"]),
+        (('"ADD"', '"PLUS"'), 4, ["line 5", "PLUS"]),
+        (("_minor: 80", "_minor: 23"), 4, ["TOSA 0.23"]),
+        (("[1, 3]", "[1, 4]"), 2, ["ADD", "[1, 4]", "broadcast"]),
+        (("[1, 3]", "[3]"), 2, ["'b'", "rank 2"]),
+        (("INT32", "BOOL"), 2, ["ADD", "bool", "int32"]),
+        (('inputs: ["a", "b"], out', 'inputs: ["a"], out'), 2, ["1 inputs", "must have 2"]),
+        (('inputs: ["a", "b"], out', 'inputs: ["a", "c"], out'), 4, ["'c'", "does not declare"]),
+        (('inputs: ["a", "b"], out', 'inputs: ["a", "sum"], out'), 4, ["'sum'", "can run before"]),
+        (("[2, 3]", "[-1, 3]"), 4, ["'a'", "must be known"]),
+        (("[2, 3]", "[-1, 3]", "INT32", "BOOL"), 2, ["ADD"]),
+        (("3]", "1000000]", "[2,", "[1000000,"), 4, ["'a'", "limit of 4294967296 bytes"]),
+        (("3]", "1, 1, 1, 1, 1, 1, 1, 3]"), 4, ["rank 9", "limit of 8"]),
+    ],
+)
+def test_a_bad_graph_is_refused_with_its_cause(tosim, changes, code, words):
+    tosim.refuses("run", tosim.graph(*changes), "-o", "out", code=code, saying=["graph.json", *words])
+
+
+def test_a_file_that_is_no_model_is_refused(tosim):
+    tosim("save", "builtin:kws", "-o", "kws.tosa")
+    tosim("compile", "kws.tosa", "-o", "program")
+    tosim.refuses("run", "missing", saying=["missing", "No such file"])
+    tosim.refuses("run", tosim.write("empty", ""), saying=["is empty"])
+    tosim.refuses("run", tosim.write("picture", b"\x89PNG" + bytes(5000)), saying=["not in a format"])
+    tosim.refuses("run", ".", saying=["without a desc.json"])
+    tosim.refuses("run", "builtin:resnet", saying=["resnet18"])
+    for name in ("kws.tosa", "program"):
+        tosim.refuses("run", tosim.write("cut", (tosim.folder / name).read_bytes()[:3000]), saying=["cut", "damaged"])
+
+
+@pytest.mark.parametrize(("values", "words"), [(np.zeros((3, 2), "i4"), ["[3, 2]", "[2, 3]"]), (np.zeros((2, 3), "f4"), ["int32"]), (np.full((2, 3), 1 << 40), ["int32"])])
+def test_a_wrong_input_is_refused(tosim, values, words):
+    np.save(tosim.folder / "a", values)
+    tosim.refuses("run", tosim.graph(), "-i", "a.npy", "-o", "out", saying=["a.npy", *words])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("tiles: 2\nsram: {sise: 1 MiB}", ["line 2", "sram.size"]),
+        ("tiles: 0", ["tiles", "1 to 1024"]),
+        ("tiles: 2\ntiles: 3", ["line 2", "tiles"]),
+        ("sram: {size: 16}", ["sram.size", "needs at least", "16 are available"]),
+        ("format_version: 99", ["format_version"]),
+        ("a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)), ["limit"]),
+    ],
+)
+def test_a_bad_config_is_refused(tosim, text, words):
+    model = tosim.graph("ADD", "CAST", '"a", "b"], out', '"a"], out', 'sum", shape: [2, 3], type: "INT32', 'sum", shape: [2, 3], type: "FP32')
+    tosim.refuses("run", "builtin:transformer_encoder" if "16" in text else model, "-c", tosim.write("npu.yaml", text), saying=words)
+
+
+def test_files_as_people_save_them_give_the_clean_result(tosim):
+    config = "tiles: 2\nsram:\n  size: 512KiB\n  banks: 4\n"
+    clean = tosim.stats(tosim.graph(), "-c", tosim.write("npu.yaml", config))
+    graph = (tosim.folder / "graph.json").read_text()
+    for change in (lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: "\n\n" + text.replace("  ", "\t")):
+        assert tosim.stats(tosim.write("g", change(graph)), "-c", tosim.write("c", change(config))) == clean
+    loose = tosim.write("c", "Tiles: 2\nSRAM: {Size: 512 kib, banks: 4}")
+    assert tosim.stats(tosim.write("g", "My graph {v2}\n" + graph), "-c", loose) == clean
+    topology = (tosim.samples / "topology.csv").read_text()
+    saved = tosim.write("t", "\ufeff" + topology.replace(", ", "\t").replace(",\n", "\r\n\r\n"))
+    assert tosim.stats(saved) == tosim.stats(tosim.samples / "topology.csv")
+
+
+def test_a_failed_write_leaves_nothing(tosim):
+    outputs = ["-o", "out", "--stats", "stats.json", "--report", "report.html"]
+    tosim.refuses("run", "builtin:kws", *outputs, saying=["report.html"], preexec_fn=capped(resource.RLIMIT_FSIZE, 100_000))
+    tosim.refuses("run", "builtin:kws", "--stats", "nowhere/stats.json", saying=["does not exist"])
+    tosim.refuses("run", "builtin:kws", "--stats", "/dev/full", saying=["No space"])
+
+
+@pytest.mark.memory_cap
+def test_damaged_models_and_programs_never_crash(tosim):
+    tosim("save", "builtin:kws,channels=8,blocks=1", "-o", "model")
+    tosim("compile", "model", "-o", "program")
+    draw = random.Random(0)
+    codes = set()
+    for name in ["model", "program"] * 100:
+        content = bytearray((tosim.folder / name).read_bytes())
+        for _ in range(draw.choice([1, 2, 8])):
+            content[draw.randrange(len(content))] = draw.randrange(256)
+        command = [tosim.program, "run", tosim.folder / tosim.write("damaged", content)]
+        run = subprocess.run(command, capture_output=True, timeout=60, preexec_fn=capped(resource.RLIMIT_AS, 1 << 30))
+        assert run.returncode in ([0, 1, 2, 4] if name == "model" else [0, 1, 4, 5]), run.stderr
+        codes.add(run.returncode)
+    assert {0, 4, 5} <= codes
+
+
+@pytest.mark.memory_cap
+def test_a_full_hd_convolution_runs_in_a_gigabyte(tosim):
+    model = "builtin:conv,height=1080,width=1920,channels=32,filters=8"
+    array = ["--set", "mac_array.rows=256", "--set", "mac_array.cols=256"]
+    assert f"{1080 * 1920 * 32 * 9 * 8:,}" in tosim("run", model, *array, preexec_fn=capped(resource.RLIMIT_AS, 1 << 30)).stdout

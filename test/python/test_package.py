@@ -1,0 +1,63 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tosim as api
+
+
+def test_arrays_go_in_and_out(tosim):
+    a, b = np.arange(6).reshape(2, 3), np.array([[1, 2, 3]])
+    result = api.run(tosim.samples / "add.json", {"b": b, "a": a}, {"base": "micro", "sram": {"size": "8 KiB"}}, check=True)
+    assert np.array_equal(result.outputs["sum"], a + b)
+    assert result.stats["config"]["sram"]["size"] == 8192
+    assert result.layers["cycles"].sum() == result.cycles
+    assert result._repr_html_().startswith("<iframe")
+
+
+def test_a_saved_program_equals_the_command_line(tosim):
+    api.compile("builtin:kws", "micro").save(tosim.folder / "program")
+    with pytest.warns(api.AssumptionWarning, match="seed 0"):
+        assert api.run(tosim.folder / "program").stats == tosim.stats("builtin:kws", "-c", "micro")
+
+
+def test_errors_are_typed_and_have_the_command_lines_message(tosim):
+    path = tosim.folder / tosim.graph("INT32", "BOOL")
+    with pytest.raises(api.IllegalGraphError) as raised:
+        api.load(path)
+    assert str(raised.value) in tosim("run", path, code=2).stderr
+    with pytest.raises(api.InputError, match="nearest known key is tiles"):
+        api.run("builtin:kws", config={"tile": 1})
+    with pytest.raises(api.UnpredictableError, match="overflows"):
+        api.run(tosim.samples / "add.json", [np.full((2, 3), 2**31 - 1), np.ones((1, 3))])
+
+
+def test_a_sweep_gives_a_frame():
+    results = api.sweep({"models": ["builtin:gemm"], "vary": {"tiles": range(1, 3)}}).results
+    assert list(results["cycles"]) == [api.run("builtin:gemm", config={"tiles": tiles}, seed=0).cycles for tiles in (1, 2)]
+
+
+def test_a_thousand_runs_are_equal_and_take_no_more_memory():
+    program = api.compile("builtin:kws,channels=8,blocks=1")
+
+    def resident_pages_after(runs):
+        results = (api.run(program, seed=1) for _ in range(runs))
+        assert len({(result.cycles, *map(bytes, result.outputs.values())) for result in results}) == 1
+        return int(Path("/proc/self/statm").read_text().split()[1])
+
+    settled = resident_pages_after(200)
+    assert resident_pages_after(1000) - settled < 256
+
+
+def test_ctrl_c_stops_a_long_run():
+    script = "import tosim; print(flush=True); tosim.run('builtin:kws', seed=0, inferences=10**6)"
+    environment = os.environ | {"PYTHONPATH": str(Path(api.__file__).parent.parent)}
+    process = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment)
+    process.stdout.readline()
+    with pytest.raises(subprocess.TimeoutExpired):
+        process.wait(0.5)
+    process.send_signal(signal.SIGINT)
+    assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
