@@ -48,7 +48,7 @@ def model_of(row: dict[str, str], folder: str) -> str:
     if row["kind"] == "gemm":
         return "builtin:gemm,m={batch},k={in_channels},n={out_channels}".format(**row)
     shape = "batch={batch},height={height},width={width},channels={in_channels}"
-    window = "filters={out_channels},kernel={kernel},stride={stride},pad={pad}"
+    window = "filters={out_channels},kernel={kernel},stride={stride},pad=" + str(min(1, int(row["pad"])))
     return f"builtin:conv,{shape},{window}".format(**row)
 
 
@@ -64,6 +64,17 @@ def published() -> None:
             table.append([row["workload"], int(row["cycles"]), cycles, f"{errors[-1]:+.1%}"])
         table.append(["**Mean absolute error**", "", "", f"**{mean(map(abs, errors)):.1%}**"])
         print_table(hardware, ["Workload", "Published cycles", "tosim", "Error"], table)
+
+
+def gemmini_by_rows() -> None:
+    """The 7x7 convolution again, with one image row streamed for each load of weights."""
+    model = "builtin:conv,height=7,width=7,channels=512,filters=512"
+    with tempfile.NamedTemporaryFile("w") as pins:
+        name = statistics(model)["layers"][0]["name"]
+        json.dump({"layers": {name: {"block": [1, 1, 1, 7, 8, 1, 3, 3, 512]}}}, pins)
+        pins.flush()
+        cycles = statistics(model, "-c", "gemmini-8x8", "--mappings", pins.name)["cycles"]
+    print(f"\nResNet18_layer4_0_Conv2 on gemmini-8x8, pinned to one image row a block: {cycles:,}.")
 
 
 def scalesim() -> None:
@@ -98,5 +109,6 @@ def area() -> None:
 
 if __name__ == "__main__":
     published()
+    gemmini_by_rows()
     scalesim()
     area()

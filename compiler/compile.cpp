@@ -56,6 +56,7 @@ Network make_network(Graph graph, const Config& config, const CompileOptions& op
   pass("fuse elementwise", settings.fuse_elementwise, [&] { fuse_elementwise(network, config); });
   pass("forward moves", settings.alias_layouts, [&] { forward_moves(network); });
   pass("vectorize moves", true, [&] { vectorize_moves(network); });
+  pass("stage inputs", settings.keep_on_chip, [&] { stage_inputs(network, config); });
   pass("mark steering", true, [&] { mark_steering(network); });
   return network;
 }

@@ -13,6 +13,6 @@ dram:
   latency_cycles: 32
   bytes_per_cycle: 6  # Fitted: what the board's 64-bit bus sustains.
 command_processor:
-  launch_cycles: 10000  # Fitted: the driver's time.
+  launch_cycles: 20000  # Fitted: the driver's time.
 compiler:  # Vela's operators each read and write the system's memory.
   keep_on_chip: false

@@ -16,4 +16,4 @@ interconnect: {link_bytes_per_cycle: 1024}
 dram:
   bytes_per_cycle: 512
   access_bytes: 64
-  latency_cycles: 400  # Fitted.
+  latency_cycles: 300  # Fitted.

@@ -26,7 +26,7 @@ constexpr const char* kScript =
 
 /// A spreadsheet would take text that starts like a formula for one.
 std::string csv_field(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of("=+-@\t\r") == 0) text = fmt::format("'{}", text);
   if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
   std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), ' ');
   csv_write(quoted.data(), quoted.size(), text.data(), text.size());

@@ -17,8 +17,10 @@ constexpr const char* kBody =
 #include "run_report_html.inc"
     ;
 constexpr const char* kScript =
-#include "run_report_js.inc"
 #include "timeline_js.inc"
+
+// That defines what this uses.
+#include "run_report_js.inc"
     ;
 
 /// Past these, a page gets slow.

@@ -16,6 +16,9 @@ void forward_moves(Network& network);
 /// to do an element at a time.
 void vectorize_moves(Network& network);
 
+/// Loads an input that is read many times over just once, into a storage that can stay on chip.
+void stage_inputs(Network& network, const Config& config);
+
 /// Marks the storages whose values reach a branch or an index.
 void mark_steering(Network& network);
 

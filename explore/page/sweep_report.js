@@ -55,7 +55,11 @@ function showPareto(rows) {
     series("beaten", "#98a2ad", 3.5, (row) => !row.pareto && row.status === "ok"),
     series("breaks a constraint", "#f0c9a0", 3, (row) => row.status !== "ok"),
   ].filter((set) => set.data.length > 0);
-  pareto.options.scales = { x: axis(titleOf(x), { type }), y: axis(titleOf(y), { type }) };
+  const around = (name) => {
+    const values = rows.map((row) => row[name]).sort((a, b) => a - b);
+    return type === "linear" || !(values[0] > 0) ? { type } : { type, min: values[0] / 1.15, max: values.at(-1) * 1.15 };
+  };
+  pareto.options.scales = { x: axis(titleOf(x), around(x)), y: axis(titleOf(y), around(y)) };
   pareto.update();
 }
 

@@ -26,7 +26,7 @@ class SweepResult:
     def __init__(self, folder: Path, summary: str) -> None:
         import pandas as pd  # Slow to import, and many scripts never need it.
 
-        self.results = pd.read_csv(folder / "results.csv", float_precision="round_trip")
+        self.results = pd.read_csv(folder / "results.csv")
         self._report = (folder / "report.html").read_text(errors="replace", encoding="utf-8")
         self._summary = summary
 

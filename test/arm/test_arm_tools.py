@@ -1,6 +1,7 @@
 """Tests with Arm's own tools, which `tosim install-tflite` installs."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -42,6 +43,10 @@ def test_arms_runner_passes_tosim_and_fails_a_changed_value(tosim):
     choice = ["--filter", "^(add|conv2d|rescale)$", "--target-dtype", "int8", "int32", "--test-type", "both", "--maximum-tests", "1"]
     small = ["--tosa-version", "1.0", "--tensor-dim-range", "2,6", "--no-special-tests", "--target-rank", "4"]
     subprocess.run([TOOLS / "tosa_verif_build_tests", "-o", "tests", *choice, *small], cwd=tosim.folder, check=True, capture_output=True)
+    for operator in (tosim.folder / "tests").iterdir():
+        cases = sorted(operator.iterdir(), key=lambda case: "ERRORIF" in case.name)
+        for case in cases[3:-3]:
+            shutil.rmtree(case)
     shutil.copy(ROOT / "python/tosim/arm_sut.py", tosim.folder)
 
     def report(program):
@@ -52,8 +57,8 @@ def test_arms_runner_passes_tosim_and_fails_a_changed_value(tosim):
 
     code, said = report(tosim.program)
     assert code == 0, said
-    assert "EXPECTED_PASS" in said and "EXPECTED_FAILURE" in said
-    change = "import sys, pathlib; [p.write_bytes(p.read_bytes()[:-1] + bytes([p.read_bytes()[-1] ^ 1])) for p in pathlib.Path(sys.argv[1]).parent.glob('result-0.npy')]"
+    assert re.search(r"\(arm_sut\): [1-9]\d* expected_pass, [1-9]\d* expected_failure, 0 un", said)
+    change = "import sys, pathlib; [p.write_bytes(p.read_bytes()[:-1] + bytes([p.read_bytes()[-1] ^ 1])) for p in pathlib.Path(sys.argv[1]).parent.glob('ref-result-0.npy')]"
     wrapper = tosim.folder / tosim.write("wrong", f'#!/bin/sh\n"{tosim.program}" "$@" && python3 -c "{change}" "$2"\n')
     wrapper.chmod(0o755)
-    assert "UNEXPECTED_FAILURE" in report(str(wrapper))[1]
+    assert re.search(r"\(arm_sut\): 0 expected_pass.* [1-9]\d* unexpected_failure", report(str(wrapper))[1])

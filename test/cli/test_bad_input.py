@@ -41,7 +41,7 @@ def test_a_file_that_is_no_model_is_refused(tosim):
     tosim.refuses("run", ".", saying=["without a desc.json"])
     tosim.refuses("run", "builtin:resnet", saying=["resnet18"])
     for name in ("kws.tosa", "program"):
-        tosim.refuses("run", tosim.write("cut", (tosim.folder / name).read_bytes()[:3000]), saying=["cut", "damaged"])
+        tosim.refuses("run", tosim.write("cut", (tosim.folder / name).read_bytes()[:3000]), saying=["cut", "truncated"])
 
 
 @pytest.mark.parametrize(("values", "words"), [(np.zeros((3, 2), "i4"), ["[3, 2]", "[2, 3]"]), (np.zeros((2, 3), "f4"), ["int32"]), (np.full((2, 3), 1 << 40), ["int32"])])

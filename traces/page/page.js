@@ -26,7 +26,11 @@ const compact = (value) => value.toLocaleString("en-US", { notation: "compact", 
 
 function axis(title, extra = {}) {
   const isRound = (value) => /^[125]0*$/.test(value.toPrecision(6).replace(/^[0.]+|\.|e.*/g, ""));
-  const label = (value) => (extra.type !== "logarithmic" || isRound(value) ? compact(value) : "");
+  const label = (value, index, ticks) => {
+    if (extra.type !== "logarithmic") return compact(value);
+    const isEnd = index === 0 || index === ticks.length - 1;
+    return isRound(value) || (ticks.length < 16 && !isEnd) ? compact(value) : "";
+  };
   return { type: "linear", title: { display: true, text: title }, ticks: { callback: label, maxRotation: 0 }, ...extra };
 }
 

@@ -7,7 +7,7 @@ const STATES = {
 const MOST_UNITS = 66;
 const shownUnits = run.units.filter((unit, index) => index < MOST_UNITS - 2 || unit.tile < 0);
 const timeAxis = () => axis("Time (cycles)", { min: 0, max: run.cycles });
-const sameWidth = { afterFit: (scale) => (scale.width = 130) };
+const sameWidth = { afterFit: (scale) => (scale.width = 150) };
 
 // Spans of a unit and a state that are closer than a pixel become one bar.
 function visibleBars(start, end) {
