@@ -45,7 +45,7 @@ def scaling() -> None:
     pairs = {
         "Batch": ("builtin:resnet18", "builtin:resnet18,batch=10"),
         "Image (10x the pixels)": ("builtin:resnet18", "builtin:resnet18,size=708"),
-        "Layers (12,000 operators and more)": ("builtin:transformer_encoder,layers=10", "builtin:transformer_encoder,layers=100"),
+        "Operators (1,300 to 13,000)": ("builtin:transformer_encoder,layers=10", "builtin:transformer_encoder,layers=100"),
         "Tiles (25 to 256)": ("builtin:resnet18 --set tiles=25", "builtin:resnet18 --set tiles=256"),
     }
     table = []

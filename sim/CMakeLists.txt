@@ -9,3 +9,8 @@ file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 set_source_files_properties(
   ${kernels} PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${TOSIM_SANITIZE}>,-O1,-O3>
                         COMPILE_DEFINITIONS "HWY_WANT_AVX3_DL=1;HWY_DISABLED_TARGETS=HWY_SSSE3")
+if(NOT TOSIM_SANITIZE)
+  set_source_files_properties(
+    timing/array_steps.cpp timing/sram_banks.cpp timing/compute_unit.cpp
+    PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-ffinite-math-only;-fno-signed-zeros")
+endif()

@@ -96,6 +96,13 @@ class ProgramReader {
          problem);
   }
 
+  /// The verifier checks the alignment of a list's length, but not of its 8-byte elements.
+  template <typename List>
+  const List& aligned(const List* list) const {
+    require(list->size() == 0 || (list->Data() - content_.data()) % 8 == 0, "a list is misaligned");
+    return *list;
+  }
+
   Bytes take(int64_t size) {
     require(size >= 0, "a part has a negative size");
     if (size > content_.size() - position_) {
@@ -143,7 +150,7 @@ class ProgramReader {
                 program_.command_count <= program_.stream.size() / 4,
             "its number of commands is out of range");
     int64_t end = 0;
-    for (const stored::Segment* segment : *head.constants()) {
+    for (const stored::Segment* segment : aligned(head.constants())) {
       Bytes data = take(segment->size_bytes());
       require(
           segment->address() >= end && segment->address() <= program_.constant_bytes - data.size(),
@@ -188,7 +195,7 @@ class ProgramReader {
 
   Tensor read_tensor(const stored::Tensor& stored) const {
     require(stored.type() <= static_cast<uint8_t>(Type::shape), "a tensor has an unknown type");
-    require(stored.shape()->size() <= limits::kRank, "a tensor's rank is past the limit");
+    require(aligned(stored.shape()).size() <= limits::kRank, "a tensor's rank is past the limit");
     Tensor tensor{stored.name()->str(), static_cast<Type>(stored.type()),
                   Shape(stored.shape()->begin(), stored.shape()->end())};
     auto bytes = static_cast<double>(size_bytes(tensor.type));
@@ -213,9 +220,9 @@ class ProgramReader {
   }
 
   BlockRecord read_block(const stored::Block& stored) const {
-    const auto rank = stored.shape()->size();
+    const auto rank = aligned(stored.shape()).size();
     require(stored.tensor() >= 0 && stored.tensor() < std::ssize(program_.intermediates) &&
-                rank <= Dims::kCapacity && stored.strides()->size() == rank,
+                rank <= Dims::kCapacity && aligned(stored.strides()).size() == rank,
             "a block does not match its tensor");
     BlockRecord block{stored.command(), stored.tensor(), stored.offset()};
     auto lowest = static_cast<double>(block.offset);

@@ -16,18 +16,35 @@ struct Piece {
   int64_t slot = 0;
 };
 
+MacCommand without_addresses(MacCommand mac) {
+  mac.window.input_address = mac.window.output_address = mac.weight_address = 0;
+  if (mac.bias) mac.bias->address = 0;
+  if (mac.rescale) mac.rescale->multiplier.address = mac.rescale->shift.address = 0;
+  return mac;
+}
+
 class ArraySteps final : public Steps {
  public:
-  ArraySteps(const Operation& operation, const Folds& folds, WordCounter& words)
+  ArraySteps(const Operation& operation, const Folds& folds, WordCounter& words,
+             ArraySamples& samples)
       : mac_(std::get_if<MacCommand>(&operation)),
         fourier_(std::get_if<FourierCommand>(&operation)),
         folds_(folds),
         words_(words),
-        counts_{folds.columns.count(), folds.passes.count(), folds.rows.count()} {}
+        counts_{folds.columns.count(), folds.passes.count(), folds.rows.count()},
+        samples_(samples) {
+    const std::optional<MacCommand> shape =
+        mac_ == nullptr ? std::nullopt : std::optional(without_addresses(*mac_));
+    if (std::exchange(samples.shape, shape) == shape && shape) return;
+    samples.loads.resize(4 * kSlots * kSlots);
+    for (BankLoad& load : samples.loads) load.clear();
+  }
 
   bool next(Step& step) override {
     if (step_ == step_count_ && !start_fold()) return false;
-    step.cycles = fold_cycles_ * (step_ + 1) / step_count_ - fold_cycles_ * step_ / step_count_;
+    step.cycles = step_count_ == 1 ? fold_cycles_
+                                   : fold_cycles_ * (step_ + 1) / step_count_ -
+                                         fold_cycles_ * step_ / step_count_;
     const int64_t skipped = step_ * kStepVectors;
     const int64_t size = std::min(kStepVectors, pass_.size - skipped);
     // A short step has a slot of its own, and so has the short step of a short pass.
@@ -44,6 +61,7 @@ class ArraySteps final : public Steps {
       touch(step, row_, streamed, column_, {1, 1, held, held});
     }
     is_exact_ = is_exact_ || step.strains(folds_.config.sram);
+    if (is_exact_) samples_.shape.reset();
     ++step_;
     return true;
   }
@@ -75,7 +93,7 @@ class ArraySteps final : public Steps {
              const std::array<float, 4>& shares) {
     const auto add = [&](Operand operand, int64_t first_slot, int64_t second_slot,
                          const auto& count) {
-      BankLoad& load = loads_[(operand * kSlots + first_slot) * kSlots + second_slot];
+      BankLoad& load = samples_.loads[(operand * kSlots + first_slot) * kSlots + second_slot];
       if (is_exact_ || load.words == 0) {
         load.clear();
         count(load);
@@ -200,14 +218,14 @@ class ArraySteps final : public Steps {
   bool is_exact_ = false;
   int64_t step_ = 0;
   int64_t step_count_ = 0;
-  std::array<BankLoad, 4 * kSlots * kSlots> loads_;
+  ArraySamples& samples_;
 };
 
 }  // namespace
 
 std::unique_ptr<Steps> array_steps(const Operation& operation, const Folds& folds,
-                                   WordCounter& words) {
-  return std::make_unique<ArraySteps>(operation, folds, words);
+                                   WordCounter& words, ArraySamples& samples) {
+  return std::make_unique<ArraySteps>(operation, folds, words, samples);
 }
 
 }  // namespace tosim

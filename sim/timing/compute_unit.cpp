@@ -16,7 +16,7 @@ Cost ComputeUnit::start_on_array(Job& job) {
   const auto* fourier = std::get_if<FourierCommand>(&command.operation);
   const MacWork work = mac != nullptr ? mac_work(config, *mac) : mac_work(config, *fourier);
   const Folds folds(config, work);
-  steps_ = array_steps(command.operation, folds, banks_.words());
+  steps_ = array_steps(command.operation, folds, banks_.words(), samples_);
   const Cost cost = mac_cost(config, work);
 
   const int64_t sums = work.positions * work.output_channels;
@@ -77,7 +77,7 @@ void ComputeUnit::resume(int32_t reason, int32_t detail) {
   step_.accesses.assign(context_.config.sram.banks, 0);
   const double words_before = step_.read_words + step_.written_words;
   const auto bytes = [&](double words) {
-    return std::llround(words) * context_.config.sram.bank_width_bytes;
+    return std::llrint(words) * context_.config.sram.bank_width_bytes;
   };
   if (steps_->next(step_)) {
     const int64_t end = std::max(now + step_.cycles, banks_.access(now, step_.accesses));

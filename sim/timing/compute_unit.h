@@ -24,6 +24,7 @@ class ComputeUnit final : public Unit {
 
   SramBanks& banks_;
   std::unique_ptr<Steps> steps_;
+  ArraySamples samples_;
   Step step_;
   int64_t conflict_cycles_ = 0;
   int64_t latency_cycles_ = 0;

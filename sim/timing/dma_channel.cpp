@@ -81,7 +81,7 @@ void DmaChannel::resume(int32_t /*reason*/, int32_t /*detail*/) {
   if (next_target_ < copy_.targets.size()) {
     // With the window nearly full, it waits for a chunk to land rather than issue single bursts.
     const int64_t window = context_.config.dma.outstanding_bursts;
-    is_held_ = in_flight_ + std::max<int64_t>(1, window / 16) > window;
+    is_held_ = in_flight_ + std::max<int64_t>(1, window / 8) > window;
     if (!is_held_) issue_burst();
     return;
   }
@@ -106,7 +106,7 @@ int64_t DmaChannel::chunk_size(int64_t bytes, bool touches_dram) const {
   }
   return std::max<int64_t>(1, std::min({alike, left_bytes_ / (kTaper * bytes),
                                         kMostBeats / link_bytes_.rounded_up(bytes),
-                                        window / (touches_dram ? 16 : 4), window - in_flight_}));
+                                        window / (touches_dram ? 8 : 4), window - in_flight_}));
 }
 
 void DmaChannel::issue_burst() {

@@ -12,6 +12,7 @@ WordCounter::WordCounter(const Config::Sram& sram)
     : word_bytes_(sram.bank_width_bytes),
       interleave_(sram.interleave_words),
       banks_(sram.banks),
+      round_words_(sram.banks * sram.interleave_words),
       skew_(sram.skew) {}
 
 void WordCounter::add_elements(int64_t address, int64_t count, int64_t stride, int64_t bytes) {
@@ -37,7 +38,25 @@ int64_t SramBanks::access_run(int64_t now, int64_t address, int64_t bytes) {
   const auto start = static_cast<double>(now);
   double done = start;
   const int64_t last = words_.word_bytes().quotient(address + bytes - 1);
-  for (int64_t word = words_.word_bytes().quotient(address); word <= last; ++word) {
+  int64_t word = words_.word_bytes().quotient(address);
+  // Whole rounds of the banks give each of them the same number of accesses.
+  const Divisor& round = words_.round_words();
+  if (const int64_t first = round.rounded_up(word), end = round.quotient(last + 1); end > first) {
+    const double cycles =
+        static_cast<double>((end - first) * words_.interleave_words()) * access_cycles_;
+    for (double& free : free_cycle_) {
+      free = std::max(free, start) + cycles;
+      done = std::max(done, free);
+    }
+    const int64_t width = words_.word_bytes().value() * round.value();
+    const int64_t before =
+        first * width > address ? access_run(now, address, first * width - address) : 0;
+    const int64_t after = address + bytes > end * width
+                              ? access_run(now, end * width, address + bytes - end * width)
+                              : 0;
+    return std::max({before, after, whole_cycle(done)});
+  }
+  for (; word <= last; ++word) {
     double& free = free_cycle_[words_.bank_of(word)];
     free = std::max(free, start) + access_cycles_;
     done = std::max(done, free);

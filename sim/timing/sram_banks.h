@@ -33,6 +33,8 @@ class WordCounter {
     return banks_.remainder(skew_ ? unit + banks_.quotient(unit) : unit);
   }
   const Divisor& word_bytes() const { return word_bytes_; }
+  const Divisor& round_words() const { return round_words_; }
+  int64_t interleave_words() const { return interleave_.value(); }
 
   void add_run(int64_t address, int64_t bytes) {
     const int64_t first = word_bytes_.quotient(address);
@@ -52,6 +54,7 @@ class WordCounter {
   Divisor word_bytes_;
   Divisor interleave_;
   Divisor banks_;
+  Divisor round_words_;
   bool skew_;
   std::vector<std::pair<int64_t, int64_t>> runs_;  // First and end words.
 };

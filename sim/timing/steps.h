@@ -19,13 +19,17 @@ struct Step {
 
   /// Whether the banks come close to setting the pace.
   bool strains(const Config::Sram& sram) const {
-    return 2 * *std::max_element(accesses.begin(), accesses.end()) >
-           static_cast<float>(cycles * sram.ports);
+    const float half = static_cast<float>(cycles * sram.ports) / 2;
+    int over = 0;
+    for (const float count : accesses) over |= count > half ? 1 : 0;
+    return over != 0;
   }
 
   void add(const BankLoad& load, float share, bool writes) {
-    for (size_t bank = 0; bank < load.accesses.size(); ++bank)
-      accesses[bank] += share * load.accesses[bank];
+    float* const sums = accesses.data();
+    const float* const more = load.accesses.data();
+    for (size_t bank = 0, count = load.accesses.size(); bank < count; ++bank)
+      sums[bank] += share * more[bank];
     (writes ? written_words : read_words) += share * static_cast<double>(load.words);
   }
 };
@@ -50,9 +54,15 @@ struct Sample {
   int64_t slot;
 };
 
-/// The command and the counter must outlive the steps.
+/// The sampled accesses of an array's last command, for a next one that has its shape.
+struct ArraySamples {
+  std::optional<MacCommand> shape;
+  std::vector<BankLoad> loads;
+};
+
+/// What these are given must outlive the steps.
 std::unique_ptr<Steps> array_steps(const Operation& operation, const Folds& folds,
-                                   WordCounter& words);
+                                   WordCounter& words, ArraySamples& samples);
 std::unique_ptr<Steps> vector_steps(const Config& config, const Operation& operation,
                                     const VectorWork& work, WordCounter& words);
 

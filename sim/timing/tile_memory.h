@@ -21,9 +21,14 @@ class TileMemory final : public Receiver, private Sleeper {
     const Divisor& word = banks_.words().word_bytes();
     int64_t bytes = 0;
     int64_t done = 0;
-    for (int64_t number = 0; number < burst.count; ++number) {
-      bytes += word.blocks(hop.address(number), burst.bytes) * word.value();
-      done = std::max(done, banks_.access_run(now, hop.address(number), burst.bytes));
+    const int64_t stride = hop.has_data ? burst.target_stride : burst.source_stride;
+    const int64_t joined =
+        stride == burst.bytes && word.remainder(hop.address(0)) == 0 && word.remainder(stride) == 0
+            ? burst.count
+            : 1;
+    for (int64_t number = 0; number < burst.count; number += joined) {
+      bytes += word.blocks(hop.address(number), joined * burst.bytes) * word.value();
+      done = std::max(done, banks_.access_run(now, hop.address(number), joined * burst.bytes));
     }
     (hop.has_data ? burst.counts->sram_write_bytes : burst.counts->sram_read_bytes) += bytes;
     context_.recorder.add_traffic(now, &TrafficSample::sram_bytes, bytes);

@@ -115,3 +115,31 @@ def test_the_starter_cases_and_networks_pass_their_checks(tosim, shared):
     for config in ("default", "micro"):
         assert "15 passed" in tosim("check", shared / "cases/starter", shared / "networks", "-c", config).stdout
     tosim.refuses("run", shared / "cases/starter/conv3d_bf16_input_zp_not_zero", code=2, saying=["CONV3D", "input_zp", "-6"])
+
+
+@pytest.mark.parametrize("minor", [60, 70, 80, 90])
+def test_each_early_version_is_read(tosim, minor):
+    assert f"TOSA 0.{minor}" in tosim("inspect", tosim.graph("_minor: 80", f"_minor: {minor}")).stdout
+    tosim("run", "graph.json", "--check")
+
+
+def test_shape_operators_of_0_90_give_a_reshape_its_shape(tosim):
+    def shape(name, size, value=None):
+        data = list(value.to_bytes(8, "little")) if value else []
+        return {"name": name, "shape": [size], "type": "SHAPE", "data": data}
+
+    axis = {"attribute_type": "AxisAttribute", "attribute": {"axis": 0}}
+    operators = [
+        {"op": "RESHAPE", "inputs": ["a", "new"], "outputs": ["y"]},
+        {"op": "CONST_SHAPE", "outputs": ["one"]},
+        {"op": "DIM", **axis, "inputs": ["a"], "outputs": ["rows"]},
+        {"op": "ADD_SHAPE", "inputs": ["rows", "one"], "outputs": ["more"]},
+        {"op": "CONCAT_SHAPE", "inputs": ["more", "rows"], "outputs": ["new"]},
+    ]
+    tensors = [shape("one", 1, 1), shape("rows", 1), shape("more", 1), shape("new", 2)]
+    tensors += [{"name": name, "shape": extents, "type": "INT32"} for name, extents in (("a", [2, 3]), ("y", [3, 2]))]
+    block = {"name": "main", "operators": operators, "tensors": tensors, "inputs": ["a"], "outputs": ["y"]}
+    graph = {"version": {"_major": 0, "_minor": 90}, "regions": [{"name": "main", "blocks": [block]}]}
+    np.save(tosim.folder / "a", A)
+    tosim("run", tosim.write("graph", json.dumps(graph)), "-i", "a.npy", "-o", ".")
+    assert np.array_equal(np.load(tosim.folder / "y.npy"), A.reshape(3, 2))

@@ -51,7 +51,7 @@ TEST(ConfigKeys, EachChangesSomeResult) {
   for (const auto& pair : {std::pair(every_type(), narrow),
                            {every_type(), crowded},
                            {make_workload("builtin:kws,channels=24,blocks=1"), crowded},
-                           {transformer, crowded}}) {
+                           {transformer, narrow}}) {
     const Graph& graph = pair.first;
     const Config& base = pair.second;
     const auto result = [&](const Config& config) {
