@@ -17,7 +17,9 @@ SHARED = ROOT.parent / "shared"
 
 def statistics(model: str | Path, *words: str | Path) -> dict[str, Any]:
     with tempfile.NamedTemporaryFile() as file:
-        subprocess.run([TOSIM, "run", model, "--timing-only", "-q", "--stats", file.name, *words], check=True)
+        subprocess.run(
+            [TOSIM, "run", model, "--timing-only", "-q", "--stats", file.name, *words], check=True
+        )
         result: dict[str, Any] = json.loads(Path(file.name).read_text())
     return result
 
@@ -28,7 +30,11 @@ def measure(command: Sequence[str | Path], repeats: int = 1) -> tuple[float, int
     with tempfile.NamedTemporaryFile() as file:
         for _ in range(repeats):
             start = time.perf_counter()
-            subprocess.run(["/usr/bin/time", "-f", "%M", "-o", file.name, *command], check=True, capture_output=True)
+            subprocess.run(
+                ["/usr/bin/time", "-f", "%M", "-o", file.name, *command],
+                check=True,
+                capture_output=True,
+            )
             times.append(time.perf_counter() - start)
         return min(times), round(int(Path(file.name).read_text()) * 1024 / 1e6)
 

@@ -48,7 +48,10 @@ SparsitySupport: false
 InterfaceBandwidth: CALC
 UseRamulatorTrace: False
 """
-TOPOLOGY = "Layer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, Num Filter, Strides,\nconv, 30, 30, 3, 3, 32, 32, 1,\n"
+TOPOLOGY = """\
+Layer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, Num Filter, Strides,
+conv, 30, 30, 3, 3, 32, 32, 1,
+"""
 Words = list[str | Path]
 
 
@@ -64,9 +67,29 @@ def compare(title: str, model: Path, folder: Path) -> None:
     check_output([TOSIM, "save", model, "-o", graph])
     check_output([TOSIM, "compile", graph, "-o", program])
     lines = check_output([TOSIM, "inspect", graph], text=True).splitlines()
-    inputs, outputs = (line.split("'") for line in lines if line.startswith(("  inputs:", "  outputs:")))
-    np.save(folder / "input", np.zeros([int(n) for n in inputs[2].split("[")[1].strip("]").split(",")], np.int8))
-    files: Words = ["--tosa_file", graph, "--ifm_name", inputs[1], "--ifm_file", folder / "input.npy", "--ofm_name", outputs[1], "--ofm_file", "output.npy", "--output_dir", folder, "--flatbuffer_dir", folder]
+    inputs, outputs = (
+        line.split("'") for line in lines if line.startswith(("  inputs:", "  outputs:"))
+    )
+    np.save(
+        folder / "input",
+        np.zeros([int(n) for n in inputs[2].split("[")[1].strip("]").split(",")], np.int8),
+    )
+    files: Words = [
+        "--tosa_file",
+        graph,
+        "--ifm_name",
+        inputs[1],
+        "--ifm_file",
+        folder / "input.npy",
+        "--ofm_name",
+        outputs[1],
+        "--ofm_file",
+        "output.npy",
+        "--output_dir",
+        folder,
+        "--flatbuffer_dir",
+        folder,
+    ]
     litert: Words = [sys.executable, "-c", LITERT, model]
     inference = float(check_output(litert))
     whole, megabytes = measure(litert)
@@ -75,9 +98,18 @@ def compare(title: str, model: Path, folder: Path) -> None:
         row("tosim, values and cycles", [TOSIM, "run", graph], [TOSIM, "--version"], 11),
         row("tosim, a compiled program", [TOSIM, "run", program], [TOSIM, "--version"], 11),
         row("tosim, timing only", [TOSIM, "run", graph, "--timing-only"], [TOSIM, "--version"], 11),
-        ["LiteRT, one thread, values", f"{1e3 * (whole - 20 * inference):,.1f}", f"{1e3 * inference:,.1f}", megabytes],
-        row("Reference model, values", [reference, *files], [reference, "--version"]),
-        row("Vela, estimated cycles", [TOOLS / "vela", model, "--output-dir", folder], [TOOLS / "vela", "--version"]),
+        [
+            "LiteRT, one thread, values",
+            f"{1e3 * (whole - 20 * inference):,.1f}",
+            f"{1e3 * inference:,.1f}",
+            megabytes,
+        ],
+        row("Reference model, values", [reference, *files], [reference, *files, "--validate_only", "1"]),
+        row(
+            "Vela, estimated cycles",
+            [TOOLS / "vela", model, "--output-dir", folder],
+            [TOOLS / "vela", "--version"],
+        ),
     ]
     print_table(title, ["Tool", "Start-up, ms", "Run, ms", "MB"], table)
 
@@ -87,12 +119,30 @@ def compare_scalesim(folder: Path) -> None:
     (folder / "layer.csv").write_text(TOPOLOGY)
     (folder / "layout.csv").write_text("Layer name\nconv," + "1," * 20 + "\n")
     scalesim: Words = [sys.executable, "-m", "scalesim.scale"]
-    files: Words = ["-c", folder / "array.cfg", "-t", folder / "layer.csv", "-l", folder / "layout.csv", "-p", folder, "-s", "N"]
+    files: Words = [
+        "-c",
+        folder / "array.cfg",
+        "-t",
+        folder / "layer.csv",
+        "-l",
+        folder / "layout.csv",
+        "-p",
+        folder,
+        "-s",
+        "N",
+    ]
     table = [
-        row("tosim, values and cycles", [TOSIM, "run", folder / "layer.csv"], [TOSIM, "--version"], 11),
+        row(
+            "tosim, values and cycles",
+            [TOSIM, "run", folder / "layer.csv"],
+            [TOSIM, "--version"],
+            11,
+        ),
         row("SCALE-Sim, cycles", [*scalesim, *files], [*scalesim, "--help"]),
     ]
-    print_table("One convolution of 7.2 million MACs", ["Tool", "Start-up, ms", "Run, ms", "MB"], table)
+    print_table(
+        "One convolution of 7.2 million MACs", ["Tool", "Start-up, ms", "Run, ms", "MB"], table
+    )
 
 
 if __name__ == "__main__":

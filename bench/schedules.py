@@ -6,7 +6,12 @@ from measuring import SHARED, print_table, read_rows, settings, statistics
 
 NETWORKS = {row["network"]: row for row in read_rows(SHARED / "networks/networks.csv")}
 DOUBLED = {"tiles": 8, "sram.size": "1 MiB", "dram.bytes_per_cycle": 64}
-SWITCHED = [("resnet50", "default"), ("mobilenet_v2", "default"), ("transformer_encoder", "default"), ("mobilenet_v2", "micro")]
+SWITCHED = [
+    ("resnet50", "default"),
+    ("mobilenet_v2", "default"),
+    ("transformer_encoder", "default"),
+    ("mobilenet_v2", "micro"),
+]
 
 
 def cycles(network: str, *words: str) -> int:
@@ -20,9 +25,26 @@ def against_limits() -> None:
         total = run["cycles"]
         traffic = run["dram"]["read_bytes"] + run["dram"]["write_bytes"]
         doubled = [cycles(name, *settings({key: value})) for key, value in DOUBLED.items()]
-        table.append([name, total, f"{total / int(facts['layer_roofline_cycles']):.2f}", f"{traffic / int(facts['weight_bytes']):.2f}",
-                      f"{sum(layer['predicted_cycles'] for layer in run['layers']) / total - 1:+.1%}", *(f"{each / total - 1:+.1%}" for each in doubled)])
-    heading = ["Network", "Cycles", "÷ roofline", "DRAM bytes ÷ weights", "Prediction", "2x tiles", "2x SRAM", "2x bandwidth"]
+        table.append(
+            [
+                name,
+                total,
+                f"{total / int(facts['layer_roofline_cycles']):.2f}",
+                f"{traffic / int(facts['weight_bytes']):.2f}",
+                f"{sum(layer['predicted_cycles'] for layer in run['layers']) / total - 1:+.1%}",
+                *(f"{each / total - 1:+.1%}" for each in doubled),
+            ]
+        )
+    heading = [
+        "Network",
+        "Cycles",
+        "÷ roofline",
+        "DRAM bytes ÷ weights",
+        "Prediction",
+        "2x tiles",
+        "2x SRAM",
+        "2x bandwidth",
+    ]
     print_table("On the default config", heading, table)
 
 
@@ -41,10 +63,20 @@ def against_vela() -> None:
 def gains() -> None:
     best = [cycles(network, "-c", config) for network, config in SWITCHED]
     table = [
-        [f"`{switch}`", *(f"{cycles(network, '-c', config, '--set', f'compiler.{switch}=false') / base:.2f}" for (network, config), base in zip(SWITCHED, best, strict=True))]
+        [
+            f"`{switch}`",
+            *(
+                f"{cycles(network, '-c', config, '--set', f'compiler.{switch}=false') / base:.2f}"
+                for (network, config), base in zip(SWITCHED, best, strict=True)
+            ),
+        ]
         for switch in statistics("builtin:gemm")["config"]["compiler"]
     ]
-    print_table("Cycles with one switch off, over those with all on", ["Switch", *(f"{network}, {config}" for network, config in SWITCHED)], table)
+    print_table(
+        "Cycles with one switch off, over those with all on",
+        ["Switch", *(f"{network}, {config}" for network, config in SWITCHED)],
+        table,
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/speed.md: tosim's time and memory, beside the limit time and its peers."""
+"""Prints the tables of docs/speed.md: time and memory, beside the limit time and the peers."""
 
 import argparse
 import json
@@ -10,7 +10,11 @@ from pathlib import Path
 from measuring import ROOT, SHARED, TOSIM, measure, print_table, statistics
 
 RESNET = SHARED / "networks/resnet50"
-GRID = {"tiles": [1, 2, 4, 8, 16], "sram.size": ["512 KiB", "2 MiB"], "dram.bytes_per_cycle": [8, 16, 32, 64, 128]}
+GRID = {
+    "tiles": [1, 2, 4, 8, 16],
+    "sram.size": ["512 KiB", "2 MiB"],
+    "dram.bytes_per_cycle": [8, 16, 32, 64, 128],
+}
 
 
 def limit_times() -> dict[str, float]:
@@ -19,14 +23,21 @@ def limit_times() -> dict[str, float]:
     rates = {name: float(rate) for name, rate in map(str.split, lines)}
     macs = statistics(RESNET)["macs"]
     shown = [name for name in rates if name in (max(rates, key=rates.__getitem__), "AVX2")]
-    print(", ".join(f"{name}: {rates[name]} GMAC/s, limit time {macs / rates[name] / 1e6:.1f} ms" for name in shown))
+    print(
+        ", ".join(
+            f"{name}: {rates[name]} GMAC/s, limit time {macs / rates[name] / 1e6:.1f} ms"
+            for name in shown
+        )
+    )
     return {name: macs / rates[name] / 1e9 for name in shown}
 
 
 def against_limit(folder: Path) -> None:
     limits = limit_times()
     sides = {"mac_array.rows": [32, 64], "mac_array.cols": [32, 64]}
-    (folder / "sweep.yaml").write_text(json.dumps({"models": [str(RESNET)], "vary": GRID, "together": [sides]}))
+    (folder / "sweep.yaml").write_text(
+        json.dumps({"models": [str(RESNET)], "vary": GRID, "together": [sides]})
+    )
     jobs: dict[str, list[str | Path]] = {
         "Values and cycles": ["run", RESNET, "-o", folder],
         "Timing only": ["run", RESNET, "--timing-only"],
@@ -37,7 +48,14 @@ def against_limit(folder: Path) -> None:
     table = []
     for name, words in jobs.items():
         seconds, megabytes = measure([TOSIM, *words], 1 if words[0] == "sweep" else 11)
-        table.append([name, f"{1e3 * seconds:,.0f}", *(f"{seconds / limit:.1f}" for limit in limits.values()), megabytes])
+        table.append(
+            [
+                name,
+                f"{1e3 * seconds:,.0f}",
+                *(f"{seconds / limit:.1f}" for limit in limits.values()),
+                megabytes,
+            ]
+        )
     print_table("ResNet-50", ["Job", "ms", *(f"÷ {name} limit" for name in limits), "MB"], table)
 
 
@@ -45,8 +63,14 @@ def scaling() -> None:
     pairs = {
         "Batch": ("builtin:resnet18", "builtin:resnet18,batch=10"),
         "Image (10x the pixels)": ("builtin:resnet18", "builtin:resnet18,size=708"),
-        "Operators (1,300 to 13,000)": ("builtin:transformer_encoder,layers=10", "builtin:transformer_encoder,layers=100"),
-        "Tiles (25 to 256)": ("builtin:resnet18 --set tiles=25", "builtin:resnet18 --set tiles=256"),
+        "Operators (1,300 to 13,000)": (
+            "builtin:transformer_encoder,layers=10",
+            "builtin:transformer_encoder,layers=100",
+        ),
+        "Tiles (25 to 256)": (
+            "builtin:resnet18 --set tiles=25",
+            "builtin:resnet18 --set tiles=256",
+        ),
     }
     table = []
     for name, pair in pairs.items():
@@ -66,7 +90,9 @@ def main() -> None:
         environment = ROOT / "build/peers"
         python = environment / "bin/python"
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", ROOT / "bench/peers.txt"], check=True)
+        subprocess.run(
+            [python, "-m", "pip", "install", "--quiet", "-r", ROOT / "bench/peers.txt"], check=True
+        )
         subprocess.run([python, ROOT / "bench/peers.py"], check=True)
 
 

@@ -31,7 +31,12 @@ def fp32_graph(row: dict[str, str], folder: str) -> str:
         result = [(side + 2 * pad - kernel) // stride + 1 for side in image]
         window = {"pad": [pad] * 4, "stride": [stride] * 2, "dilation": [1, 1]}
         operator = {"op": "CONV2D", "attribute_type": "ConvAttribute", "attribute": window}
-        shapes = {"x": [batch, *image, inputs], "w": [outputs, kernel, kernel, inputs], "b": [outputs], "y": [batch, *result, outputs]}
+        shapes = {
+            "x": [batch, *image, inputs],
+            "w": [outputs, kernel, kernel, inputs],
+            "b": [outputs],
+            "y": [batch, *result, outputs],
+        }
     ends = {"inputs": list(shapes)[:-1], "outputs": ["y"]}
     tensors = [{"name": name, "shape": shape, "type": "FP32"} for name, shape in shapes.items()]
     block = {"name": "main", "operators": [operator | ends], "tensors": tensors, **ends}
@@ -48,7 +53,9 @@ def model_of(row: dict[str, str], folder: str) -> str:
     if row["kind"] == "gemm":
         return "builtin:gemm,m={batch},k={in_channels},n={out_channels}".format(**row)
     shape = "batch={batch},height={height},width={width},channels={in_channels}"
-    window = "filters={out_channels},kernel={kernel},stride={stride},pad=" + str(min(1, int(row["pad"])))
+    window = "filters={out_channels},kernel={kernel},stride={stride},pad=" + str(
+        min(1, int(row["pad"]))
+    )
     return f"builtin:conv,{shape},{window}".format(**row)
 
 
@@ -81,12 +88,23 @@ def scalesim() -> None:
     differences: dict[str, list[tuple[int, float]]] = {name: [] for name in DATAFLOWS.values()}
     for row in read_rows(SHARED / "reference/scalesim_cycles.csv"):
         dataflow = DATAFLOWS[row["dataflow"]]
-        array = {"mac_array.rows": row["array_rows"], "mac_array.cols": row["array_cols"], "mac_array.dataflow": dataflow}
-        run = statistics("builtin:gemm,m={M},k={K},n={N}".format(**row), *settings(IDEAL_MEMORY | array))
+        array = {
+            "mac_array.rows": row["array_rows"],
+            "mac_array.cols": row["array_cols"],
+            "mac_array.dataflow": dataflow,
+        }
+        run = statistics(
+            "builtin:gemm,m={M},k={K},n={N}".format(**row), *settings(IDEAL_MEMORY | array)
+        )
         difference = run["units"][0]["busy_cycles"] - int(row["compute_cycles"])
         differences[dataflow].append((difference, abs(difference) / int(row["compute_cycles"])))
     table = [
-        [name, len(rows), sum(share <= 0.02 for _, share in rows), f"{min(rows)[0]:+} to {max(rows)[0]:+}"]
+        [
+            name,
+            len(rows),
+            sum(share <= 0.02 for _, share in rows),
+            f"{min(rows)[0]:+} to {max(rows)[0]:+}",
+        ]
         for name, rows in differences.items()
     ]
     print_table("SCALE-Sim", ["Dataflow", "Rows", "Within 2%", "Difference in cycles"], table)
@@ -99,11 +117,19 @@ def area() -> None:
             continue
         macs, kibibytes = map(int, match.groups())
         columns = 1 << (macs.bit_length() - 1) // 2
-        npu = {"tiles": 1, "mac_array.rows": macs // columns, "mac_array.cols": columns, "sram.size": kibibytes << 10,
-               "accumulator.size": 32 * macs, "vector.lanes": max(1, macs // 128)}
+        npu = {
+            "tiles": 1,
+            "mac_array.rows": macs // columns,
+            "mac_array.cols": columns,
+            "sram.size": kibibytes << 10,
+            "accumulator.size": 32 * macs,
+            "vector.lanes": max(1, macs // 128),
+        }
         estimate = statistics("builtin:gemm,m=1,k=1,n=1", *settings(npu))["area_mm2"]
         stated = float(row["area_um2"]) / 1e6
-        table.append([match[0], f"{stated:.2f}", f"{estimate:.2f}", f"{estimate / stated - 1:+.0%}"])
+        table.append(
+            [match[0], f"{stated:.2f}", f"{estimate:.2f}", f"{estimate / stated - 1:+.0%}"]
+        )
     print_table("Area at 16 nm", ["Core", "Vendor's mm²", "tosim", "Error"], table)
 
 

@@ -92,16 +92,25 @@ def prepare(content: bytearray, words: list[str]) -> list[str]:
     return lines + [f"output {graph.child(SUBGRAPH_TENSORS, index).name()}" for index in outputs]
 
 
-def run_tool(name: str, *arguments: str | Path) -> None:
+def run_tool(name: str, *arguments: str | Path) -> tuple[bool, str]:
     program = Path(sysconfig.get_path("scripts"), name)
     run = subprocess.run([program, *arguments], capture_output=True, text=True, errors="replace")
-    if run.returncode == 0:
+    return run.returncode == 0, run.stderr + run.stdout
+
+
+def convert(folder: Path) -> None:
+    """Make `tosa` from `model`. The two tools agree on MLIR's bytecode, but not on its text."""
+    converter = "tosa-converter-for-tflite"
+    works, report = run_tool(converter, folder / "model", "--bytecode", "-o", folder / "mlir")
+    if works:
+        works, report = run_tool("tosa-translate", "--serialize", folder / "mlir", "-o", folder / "tosa")
+    if works:
         return
-    report = run.stderr + run.stdout
-    if operators := sorted(set(re.findall(r"\btfl\.(?!pseudo_)([a-z_0-9]+)\W", report))):
-        sys.exit(f"Arm's converter has no TOSA for the operator {', '.join(operators).upper()}")
+    text = run_tool(converter, folder / "model", "--text")[1]
+    if left := sorted(set(re.findall(r"""(?:= "?|')tfl\.(?!pseudo_|no_value)(\w+)""", text))):
+        sys.exit(f"Arm's converter has no TOSA for the operator {', '.join(left).upper()}")
     lines = [line for line in report.splitlines() if "error" in line.lower()] or [report.strip()]
-    sys.exit(f"{name} failed: {lines[0][:400]}")
+    sys.exit(f"Arm's converter failed: {lines[0].replace(str(folder), '')[:400]}")
 
 
 def main(model: str, output: str, *shapes: str) -> None:
@@ -115,9 +124,7 @@ def main(model: str, output: str, *shapes: str) -> None:
     with tempfile.TemporaryDirectory(dir=Path(output).parent) as name:
         folder = Path(name)
         (folder / "model").write_bytes(content)
-        # The two tools write MLIR's text differently, but agree on its bytecode.
-        run_tool("tosa-converter-for-tflite", folder / "model", "--bytecode", "-o", folder / "mlir")
-        run_tool("tosa-translate", "--serialize", folder / "mlir", "-o", folder / "tosa")
+        convert(folder)
         (folder / "txt").write_text("".join(f"{line}\n" for line in lines))
         (folder / "txt").replace(output + ".txt")
         (folder / "tosa").replace(output)

@@ -19,7 +19,15 @@ class Tosim:
 
     def __call__(self, *words, code=0, **options):
         command = [self.program, *map(str, words)]
-        run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, errors="replace", timeout=300, **options)
+        run = subprocess.run(
+            command,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=300,
+            **options,
+        )
         assert run.returncode == code, run.stderr
         return run
 

@@ -13,12 +13,23 @@ def test_the_example_platform_builds_against_an_installation_and_passes(tosim):
         return result.stdout
 
     run("cmake", "--install", ROOT / "build", "--prefix", "installed")
-    run("cmake", "-S", ROOT / "examples/platform", "-B", "platform", f"-DCMAKE_PREFIX_PATH={tosim.folder}/installed")
+    run(
+        "cmake",
+        "-S",
+        ROOT / "examples/platform",
+        "-B",
+        "platform",
+        f"-DCMAKE_PREFIX_PATH={tosim.folder}/installed",
+    )
     run("cmake", "--build", "platform")
     run("installed/bin/tosim", "compile", "builtin:kws", "-o", "program")
-    np.save(tosim.folder / "input", np.random.default_rng(0).integers(-128, 128, (1, 49, 10, 1), "i1"))
+    np.save(
+        tosim.folder / "input", np.random.default_rng(0).integers(-128, 128, (1, 49, 10, 1), "i1")
+    )
     cycles = tosim.stats("builtin:kws", "-i", "input.npy", "--check", "-o", "out")["cycles"]
     (expected,) = (tosim.folder / "out").iterdir()
-    assert f"PASS after {cycles} cycles" in run("platform/platform", "program", "input.npy", expected)
+    assert f"PASS after {cycles} cycles" in run(
+        "platform/platform", "program", "input.npy", expected
+    )
     np.save(expected, np.load(expected) ^ 1)
     assert "FAIL" in run("platform/platform", "program", "input.npy", expected, code=1)

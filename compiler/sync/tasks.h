@@ -38,7 +38,7 @@ class TaskList {
   TaskList(const Config& config, int64_t constant_bytes);
 
   /// Chooses the command's queue. `command.queue.tile` must be set.
-  TaskId add(Lane lane, Command command);
+  TaskId add(Lane kind, Command command);
   /// A branch or a repeat. Its target is a task, after which the stream resumes, or -1 for the
   /// start.
   TaskId add_barrier(const Command& command);

@@ -139,9 +139,9 @@ Cost transfer_cost(const Config& config, int64_t runs, int64_t run_bytes, int64_
   const auto count = static_cast<double>(runs);
   const double bursts = count * blocks_touched(run_bytes, alignment_bytes, burst_bytes);
   const int64_t burst_beats = ceil_div(std::min(run_bytes, burst_bytes), link_bytes);
-  const double beats =
-      std::max(bursts, count * static_cast<double>(run_bytes / burst_bytes * burst_beats +
-                                                   ceil_div(run_bytes % burst_bytes, link_bytes)));
+  const int64_t run_beats =
+      run_bytes / burst_bytes * burst_beats + ceil_div(run_bytes % burst_bytes, link_bytes);
+  const double beats = std::max(bursts, count * static_cast<double>(run_beats));
   const int64_t on_chip = 1 + config.sram.latency_cycles + burst_beats;
   const int64_t trip = on_chip + config.interconnect.latency_cycles +
                        (touches_dram ? config.dram.latency_cycles : on_chip);

@@ -21,7 +21,7 @@ Inputs = Mapping[str, ArrayLike] | Sequence[ArrayLike] | NDArray[Any] | None
 
 
 class Result:
-    """What run() gives. It prints as the command line's summary, and a notebook shows its report."""
+    """What run() gives. It prints as the command line's summary; a notebook shows its report."""
 
     def __init__(self, native: _native.Result) -> None:
         self._native = native

@@ -112,7 +112,8 @@ void CommandProcessor::wake(int32_t /*reason*/, int32_t /*detail*/) {
 std::optional<Stall> CommandProcessor::try_issue() {
   if (!next_) {
     end_offset_ = offset_;
-    next_.reset(new Issued{index_, decode_command(program_.stream.span(), end_offset_)});
+    next_ = std::make_unique<Issued>(
+        Issued{index_, decode_command(program_.stream.span(), end_offset_)});
     if (program_.layers.empty()) next_->command.layer = 0;
     host_.admit(*next_);
     layer_ = next_->command.layer;

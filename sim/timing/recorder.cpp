@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "model/base/rounding.h"
 #include "model/isa/disassembly.h"
 
 namespace tosim {
@@ -13,6 +14,27 @@ constexpr int64_t kMostSamples = 2048;
 
 double ratio(int64_t part, int64_t whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+}
+
+/// A layer that ran has at least a cycle, and enough for its MACs. What rounding or hiding behind
+/// another layer took from it comes back from those that have more than that.
+void even_out(const Statistics& statistics, std::vector<int64_t>& shares) {
+  std::vector<int64_t> spare;
+  for (const LayerStatistics& layer : statistics.layers) {
+    const int64_t least = std::max<int64_t>(
+        layer.end_cycle > 0 ? 1 : 0, ceil_div(layer.counts.macs(), statistics.peak_macs_per_cycle));
+    spare.push_back(shares[spare.size()] - least);
+  }
+  for (size_t poor = 0, rich = 0; poor < spare.size(); ++poor) {
+    while (spare[poor] < 0 && rich < spare.size()) {
+      const int64_t moved = std::clamp<int64_t>(spare[rich], 0, -spare[poor]);
+      for (std::vector<int64_t>* list : {&spare, &shares}) {
+        (*list)[rich] -= moved;
+        (*list)[poor] += moved;
+      }
+      if (spare[rich] <= 0) ++rich;
+    }
+  }
 }
 
 void finish_level(LevelStatistics& level, int64_t cycles, double peak) {
@@ -166,7 +188,8 @@ void Recorder::finish(int64_t cycles) {
                ratio(2 * config.tiles * config.interconnect.link_bytes_per_cycle, 1));
   finish_level(totals.accumulator, cycles, ratio(2 * config.tiles * port_bytes, 1));
   shares_.settle(cycles);
-  const std::vector<int64_t> shares = shares_.cycles();
+  std::vector<int64_t> shares = shares_.cycles();
+  even_out(totals, shares);
   for (size_t number = 0; number < shares.size(); ++number) {
     totals.layers[number].cycles = shares[number];
     finish_layer(totals.layers[number], loads_[number]);

@@ -14,8 +14,18 @@ from pathlib import Path
 
 TOOLS = Path(sys.executable).parent
 REFERENCE_MODEL = next(TOOLS.parent.glob("lib/*/site-packages/tosa_tools/bin/tosa_reference_model"))
-GENERATE = [TOOLS / "tosa_verif_build_tests", "--tosa-version", "1.0", "--profile", "all"]
-EXTENSIONS = ["bf16", "controlflow", "doubleround", "fft", "fp8e4m3", "fp8e5m2", "int16", "int4", "variable"]
+GENERATE: list[str | Path] = [TOOLS / "tosa_verif_build_tests", "--tosa-version", "1.0", "--profile", "all"]
+EXTENSIONS = [
+    "bf16",
+    "controlflow",
+    "doubleround",
+    "fft",
+    "fp8e4m3",
+    "fp8e5m2",
+    "int16",
+    "int4",
+    "variable",
+]
 SMALL = ["--tensor-dim-range", "1,8", "--max-resize-output-dim", "48", "--no-special-tests"]
 
 
@@ -23,11 +33,11 @@ SMALL = ["--tensor-dim-range", "1,8", "--max-resize-output-dim", "48", "--no-spe
 AFTER_1_0 = r"(?!const_).*_shape|.*_adaptive|.*block_scaled|argmin|dim|matmul_t|row_gather"
 
 
-def tool(*command, env=None):
+def tool(*command: str | Path, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, errors="replace", env=env)
 
 
-def generate(folder, operator, options):
+def generate(folder: Path, operator: str, options: argparse.Namespace) -> None:
     extensions = [f"tosa-ext-{name}" for name in EXTENSIONS]
     for kind, count in (("positive", options.legal), ("negative", options.illegal)):
         choice = ["--filter", f"^{operator}$", "--test-type", kind, "--maximum-tests", "1"]
@@ -39,22 +49,24 @@ def generate(folder, operator, options):
                 thin_out(variant, count, options.seed)
 
 
-def thin_out(folder, count, seed):
+def thin_out(folder: Path, count: int, seed: int) -> None:
     cases = sorted(folder.glob("*/"))
     random.Random(seed).shuffle(cases)
     for case in cases[count:]:
         shutil.rmtree(case)
 
 
-def label(case):
+def label(case: Path) -> str:
     """Give the case the reference model's verdict and outputs, and return that verdict."""
     description = json.loads((case / "desc.json").read_text())
     # Without a PATH it cannot start a debugger on itself when it gives up.
-    command = [REFERENCE_MODEL, "--test_desc", case / "desc.json", "--tosa_level", "NONE"]
+    command: list[str | Path] = [REFERENCE_MODEL, "--test_desc", case / "desc.json", "--tosa_level", "NONE"]
     code = tool(*command, env={"PATH": os.devnull}).returncode
     description |= {"expected_return_code": code, "expected_failure": code != 0}
     if code == 0:
-        description["expected_result_file"] = [f"expected-{name}" for name in description["ofm_file"]]
+        description["expected_result_file"] = [
+            f"expected-{name}" for name in description["ofm_file"]
+        ]
         for name in description["ofm_file"]:
             (case / name).replace(case / f"expected-{name}")
     (case / "desc.json").write_text(json.dumps(description))
@@ -63,7 +75,7 @@ def label(case):
     return {0: "legal", 1: "unpredictable", 2: "illegal"}.get(code, "without a verdict")
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the cases, which are made if it is new")
     parser.add_argument("--seed", type=int, default=1)

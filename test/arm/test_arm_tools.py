@@ -11,7 +11,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tosim/tflite/bin"
-needs_tools = pytest.mark.skipif(not (TOOLS / "tosa_reference_model").exists(), reason="not installed")
+needs_tools = pytest.mark.skipif(
+    not (TOOLS / "tosa_reference_model").exists(), reason="not installed"
+)
 
 
 def test_without_the_converter_the_message_gives_the_command(tosim):
@@ -21,7 +23,9 @@ def test_without_the_converter_the_message_gives_the_command(tosim):
 
 
 @needs_tools
-@pytest.mark.parametrize("network", ["ad01", "kws", "resnet8", "resnet8_large", "streaming_wakeword", "vww"])
+@pytest.mark.parametrize(
+    "network", ["ad01", "kws", "resnet8", "resnet8_large", "streaming_wakeword", "vww"]
+)
 def test_a_tflite_model_gives_tflites_output(tosim, shared, network):
     folder = shared / "networks" / network
     tosim("run", folder / "model.tflite", "-i", folder / "input-0.npy", "-o", "out", "--check")
@@ -33,16 +37,41 @@ def test_a_tflite_model_gives_tflites_output(tosim, shared, network):
 def test_an_open_batch_is_given_or_assumed(tosim, shared):
     model = shared / "networks/kws/model.tflite"
     assert "taken as 1" in tosim("run", model).stderr
-    assert tosim.stats(model, "--input-shape", "3x49x10x1")["macs"] == 3 * tosim.stats(model)["macs"]
+    assert (
+        tosim.stats(model, "--input-shape", "3x49x10x1")["macs"] == 3 * tosim.stats(model)["macs"]
+    )
     tosim.refuses("run", model, "--input-shape", "1x49", saying=["cannot take [1, 49]"])
     tosim.refuses("run", tosim.write("cut.tflite", model.read_bytes()[:999]), saying=["cut.tflite"])
 
 
 @needs_tools
 def test_arms_runner_passes_tosim_and_fails_a_changed_value(tosim):
-    choice = ["--filter", "^(add|conv2d|rescale)$", "--target-dtype", "int8", "int32", "--test-type", "both", "--maximum-tests", "1"]
-    small = ["--tosa-version", "1.0", "--tensor-dim-range", "2,6", "--no-special-tests", "--target-rank", "4"]
-    subprocess.run([TOOLS / "tosa_verif_build_tests", "-o", "tests", *choice, *small], cwd=tosim.folder, check=True, capture_output=True)
+    choice = [
+        "--filter",
+        "^(add|conv2d|rescale)$",
+        "--target-dtype",
+        "int8",
+        "int32",
+        "--test-type",
+        "both",
+        "--maximum-tests",
+        "1",
+    ]
+    small = [
+        "--tosa-version",
+        "1.0",
+        "--tensor-dim-range",
+        "2,6",
+        "--no-special-tests",
+        "--target-rank",
+        "4",
+    ]
+    subprocess.run(
+        [TOOLS / "tosa_verif_build_tests", "-o", "tests", *choice, *small],
+        cwd=tosim.folder,
+        check=True,
+        capture_output=True,
+    )
     for operator in (tosim.folder / "tests").iterdir():
         cases = sorted(operator.iterdir(), key=lambda case: "ERRORIF" in case.name)
         for case in cases[3:-3]:
@@ -50,15 +79,36 @@ def test_arms_runner_passes_tosim_and_fails_a_changed_value(tosim):
     shutil.copy(ROOT / "python/tosim/arm_sut.py", tosim.folder)
 
     def report(program):
-        command = [TOOLS / "tosa_verif_run_tests", "--test", "tests", "--recursive", "--no-color", "--sut-module", "arm_sut"]
-        environment = os.environ | {"TOSIM": program, "PYTHONPATH": ".", "PATH": f"{TOOLS}:{os.environ['PATH']}"}
-        run = subprocess.run(command, cwd=tosim.folder, env=environment, capture_output=True, text=True)
+        command = [
+            TOOLS / "tosa_verif_run_tests",
+            "--test",
+            "tests",
+            "--recursive",
+            "--no-color",
+            "--sut-module",
+            "arm_sut",
+        ]
+        environment = os.environ | {
+            "TOSIM": program,
+            "PYTHONPATH": ".",
+            "PATH": f"{TOOLS}:{os.environ['PATH']}",
+        }
+        run = subprocess.run(
+            command, cwd=tosim.folder, env=environment, capture_output=True, text=True
+        )
         return run.returncode, run.stdout + run.stderr
 
     code, said = report(tosim.program)
     assert code == 0, said
     assert re.search(r"\(arm_sut\): [1-9]\d* expected_pass, [1-9]\d* expected_failure, 0 un", said)
-    change = "import sys, pathlib; [p.write_bytes(p.read_bytes()[:-1] + bytes([p.read_bytes()[-1] ^ 1])) for p in pathlib.Path(sys.argv[1]).parent.glob('ref-result-0.npy')]"
-    wrapper = tosim.folder / tosim.write("wrong", f'#!/bin/sh\n"{tosim.program}" "$@" && python3 -c "{change}" "$2"\n')
+    change = (
+        "import sys, pathlib; path = pathlib.Path(sys.argv[1]).with_name('ref-result-0.npy');"
+        "data = bytearray(path.read_bytes()); data[-1] ^= 1; path.write_bytes(data)"
+    )
+    wrapper = tosim.folder / tosim.write(
+        "wrong", f'#!/bin/sh\n"{tosim.program}" "$@" && python3 -c "{change}" "$2"\n'
+    )
     wrapper.chmod(0o755)
-    assert re.search(r"\(arm_sut\): 0 expected_pass.* [1-9]\d* unexpected_failure", report(str(wrapper))[1])
+    assert re.search(
+        r"\(arm_sut\): 0 expected_pass.* [1-9]\d* unexpected_failure", report(str(wrapper))[1]
+    )

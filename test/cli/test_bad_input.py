@@ -1,5 +1,6 @@
 import random
 import resource
+import struct
 import subprocess
 
 import numpy as np
@@ -29,7 +30,9 @@ def capped(limit, size):
     ],
 )
 def test_a_bad_graph_is_refused_with_its_cause(tosim, changes, code, words):
-    tosim.refuses("run", tosim.graph(*changes), "-o", "out", code=code, saying=["graph.json", *words])
+    tosim.refuses(
+        "run", tosim.graph(*changes), "-o", "out", code=code, saying=["graph.json", *words]
+    )
 
 
 def test_a_file_that_is_no_model_is_refused(tosim):
@@ -37,14 +40,27 @@ def test_a_file_that_is_no_model_is_refused(tosim):
     tosim("compile", "kws.tosa", "-o", "program")
     tosim.refuses("run", "missing", saying=["missing", "No such file"])
     tosim.refuses("run", tosim.write("empty", ""), saying=["is empty"])
-    tosim.refuses("run", tosim.write("picture", b"\x89PNG" + bytes(5000)), saying=["not in a format"])
+    tosim.refuses(
+        "run", tosim.write("picture", b"\x89PNG" + bytes(5000)), saying=["not in a format"]
+    )
     tosim.refuses("run", ".", saying=["without a desc.json"])
     tosim.refuses("run", "builtin:resnet", saying=["resnet18"])
     for name in ("kws.tosa", "program"):
-        tosim.refuses("run", tosim.write("cut", (tosim.folder / name).read_bytes()[:3000]), saying=["cut", "truncated"])
+        tosim.refuses(
+            "run",
+            tosim.write("cut", (tosim.folder / name).read_bytes()[:3000]),
+            saying=["cut", "truncated"],
+        )
 
 
-@pytest.mark.parametrize(("values", "words"), [(np.zeros((3, 2), "i4"), ["[3, 2]", "[2, 3]"]), (np.zeros((2, 3), "f4"), ["int32"]), (np.full((2, 3), 1 << 40), ["int32"])])
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        (np.zeros((3, 2), "i4"), ["[3, 2]", "[2, 3]"]),
+        (np.zeros((2, 3), "f4"), ["int32"]),
+        (np.full((2, 3), 1 << 40), ["int32"]),
+    ],
+)
 def test_a_wrong_input_is_refused(tosim, values, words):
     np.save(tosim.folder / "a", values)
     tosim.refuses("run", tosim.graph(), "-i", "a.npy", "-o", "out", saying=["a.npy", *words])
@@ -58,20 +74,42 @@ def test_a_wrong_input_is_refused(tosim, values, words):
         ("tiles: 2\ntiles: 3", ["line 2", "tiles"]),
         ("sram: {size: 16}", ["sram.size", "needs at least", "16 are available"]),
         ("format_version: 99", ["format_version"]),
-        ("a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)), ["limit"]),
+        (
+            "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)),
+            ["limit"],
+        ),
     ],
 )
 def test_a_bad_config_is_refused(tosim, text, words):
-    model = tosim.graph("ADD", "CAST", '"a", "b"], out', '"a"], out', 'sum", shape: [2, 3], type: "INT32', 'sum", shape: [2, 3], type: "FP32')
-    tosim.refuses("run", "builtin:transformer_encoder" if "16" in text else model, "-c", tosim.write("npu.yaml", text), saying=words)
+    model = tosim.graph(
+        "ADD",
+        "CAST",
+        '"a", "b"], out',
+        '"a"], out',
+        'sum", shape: [2, 3], type: "INT32',
+        'sum", shape: [2, 3], type: "FP32',
+    )
+    tosim.refuses(
+        "run",
+        "builtin:transformer_encoder" if "16" in text else model,
+        "-c",
+        tosim.write("npu.yaml", text),
+        saying=words,
+    )
 
 
 def test_files_as_people_save_them_give_the_clean_result(tosim):
     config = "tiles: 2\nsram:\n  size: 512KiB\n  banks: 4\n"
     clean = tosim.stats(tosim.graph(), "-c", tosim.write("npu.yaml", config))
     graph = (tosim.folder / "graph.json").read_text()
-    for change in (lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: "\n\n" + text.replace("  ", "\t")):
-        assert tosim.stats(tosim.write("g", change(graph)), "-c", tosim.write("c", change(config))) == clean
+    for change in (
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: "\n\n" + text.replace("  ", "\t"),
+    ):
+        assert (
+            tosim.stats(tosim.write("g", change(graph)), "-c", tosim.write("c", change(config)))
+            == clean
+        )
     loose = tosim.write("c", "Tiles: 2\nSRAM: {Size: 512 kib, banks: 4}")
     assert tosim.stats(tosim.write("g", "My graph {v2}\n" + graph), "-c", loose) == clean
     topology = (tosim.samples / "topology.csv").read_text()
@@ -81,7 +119,13 @@ def test_files_as_people_save_them_give_the_clean_result(tosim):
 
 def test_a_failed_write_leaves_nothing(tosim):
     outputs = ["-o", "out", "--stats", "stats.json", "--report", "report.html"]
-    tosim.refuses("run", "builtin:kws", *outputs, saying=["report.html"], preexec_fn=capped(resource.RLIMIT_FSIZE, 100_000))
+    tosim.refuses(
+        "run",
+        "builtin:kws",
+        *outputs,
+        saying=["report.html"],
+        preexec_fn=capped(resource.RLIMIT_FSIZE, 100_000),
+    )
     tosim.refuses("run", "builtin:kws", "--stats", "nowhere/stats.json", saying=["does not exist"])
     tosim.refuses("run", "builtin:kws", "--stats", "/dev/full", saying=["No space"])
 
@@ -97,7 +141,9 @@ def test_damaged_models_and_programs_never_crash(tosim):
         for _ in range(draw.choice([1, 2, 8])):
             content[draw.randrange(len(content))] = draw.randrange(256)
         command = [tosim.program, "run", tosim.folder / tosim.write("damaged", content)]
-        run = subprocess.run(command, capture_output=True, timeout=60, preexec_fn=capped(resource.RLIMIT_AS, 1 << 30))
+        run = subprocess.run(
+            command, capture_output=True, timeout=60, preexec_fn=capped(resource.RLIMIT_AS, 1 << 30)
+        )
         assert run.returncode in ([0, 1, 2, 4] if name == "model" else [0, 1, 4, 5]), run.stderr
         codes.add(run.returncode)
     assert {0, 4, 5} <= codes
@@ -107,4 +153,15 @@ def test_damaged_models_and_programs_never_crash(tosim):
 def test_a_full_hd_convolution_runs_in_a_gigabyte(tosim):
     model = "builtin:conv,height=1080,width=1920,channels=32,filters=8"
     array = ["--set", "mac_array.rows=256", "--set", "mac_array.cols=256"]
-    assert f"{1080 * 1920 * 32 * 9 * 8:,}" in tosim("run", model, *array, preexec_fn=capped(resource.RLIMIT_AS, 1 << 30)).stdout
+    assert (
+        f"{1080 * 1920 * 32 * 9 * 8:,}"
+        in tosim("run", model, *array, preexec_fn=capped(resource.RLIMIT_AS, 1 << 30)).stdout
+    )
+
+
+def test_a_program_with_a_misaligned_list_is_refused(tosim):
+    content = bytearray((tosim.samples / "program-v1").read_bytes())
+    shape = content.index(struct.pack("<I4q", 4, 1, 49, 10, 1))
+    reference = next(at for at in range(0, shape, 4) if at + struct.unpack_from("<I", content, at)[0] == shape)
+    struct.pack_into("<I", content, reference, shape + 4 - reference)
+    tosim.refuses("run", tosim.write("program", content), saying=["misaligned"])

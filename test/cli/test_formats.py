@@ -29,7 +29,9 @@ def test_stored_statistics_open_and_no_key_has_gone(tosim):
     assert keys(json.loads(stored.read_text())) <= keys(now)
     assert "sum" in tosim("compare", stored, "stats.json").stdout
     page = (DOCS / "statistics.md").read_text()
-    undocumented = {key for key in keys(now | {"config": 0}) if f"`{key.split('.')[-1]}`" not in page}
+    undocumented = {
+        key for key in keys(now | {"config": 0}) if f"`{key.split('.')[-1]}`" not in page
+    }
     assert undocumented == set()
 
 
@@ -42,7 +44,9 @@ def test_a_stored_config_opens_and_a_printed_one_reads_back(tosim):
 def test_a_stored_sweep_folder_opens_and_its_stale_results_are_not_reused(tosim):
     shutil.copytree(tosim.samples / "sweep-folder-v1", tosim.folder / "out")
     heading = (tosim.folder / "out/results.csv").read_text().splitlines()[0]
-    assert "8 points simulated" in tosim("sweep", tosim.samples / "sweep-v1.yaml", "-o", "out").stdout
+    assert (
+        "8 points simulated" in tosim("sweep", tosim.samples / "sweep-v1.yaml", "-o", "out").stdout
+    )
     assert (tosim.folder / "out/results.csv").read_text().startswith(heading)
 
 

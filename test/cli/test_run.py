@@ -14,8 +14,16 @@ def make_case(tosim, expected, graph=()):
     tosim.graph(*graph)
     for name, values in {"a": A, "b": B, "expected": expected}.items():
         np.save(tosim.folder / name, values)
-    files = {"ifm_name": ["a", "b"], "ifm_file": ["a.npy", "b.npy"], "ofm_name": ["sum"], "ofm_file": ["out.npy"]}
-    tosim.write("desc.json", json.dumps({"tosa_file": "graph.json", **files, "expected_result_file": ["expected.npy"]}))
+    files = {
+        "ifm_name": ["a", "b"],
+        "ifm_file": ["a.npy", "b.npy"],
+        "ofm_name": ["sum"],
+        "ofm_file": ["out.npy"],
+    }
+    tosim.write(
+        "desc.json",
+        json.dumps({"tosa_file": "graph.json", **files, "expected_result_file": ["expected.npy"]}),
+    )
 
 
 @pytest.mark.parametrize("values", [A, np.asfortranarray(A), A.astype(">i2"), A.astype(float)])
@@ -50,9 +58,17 @@ def test_a_printed_mapping_can_be_pinned_and_changed(tosim):
     assert tosim.stats("builtin:gemm", *pin(layer["tiling"]))["cycles"] == layer["cycles"]
     alone = tosim.stats("builtin:gemm", "--check", *pin("{pixel_ways: 1, channel_ways: 1}"))
     assert alone["cycles"] > 256**3 / 1024
-    tosim.refuses("run", "builtin:gemm", *pin("{block: [1]}"), saying=["line 2", "each of the layer's loops"])
+    tosim.refuses(
+        "run", "builtin:gemm", *pin("{block: [1]}"), saying=["line 2", "each of the layer's loops"]
+    )
     tosim.refuses("run", "builtin:gemm", *pin("{ways: 1}"), saying=["unknown key 'ways'"])
-    tosim.refuses("run", "builtin:gemm", "--mappings", tosim.samples / "mappings-v1.yaml", saying=["no layer 'sum'"])
+    tosim.refuses(
+        "run",
+        "builtin:gemm",
+        "--mappings",
+        tosim.samples / "mappings-v1.yaml",
+        saying=["no layer 'sum'"],
+    )
 
 
 @pytest.mark.parametrize(("graph", "error"), [((), 1), (("INT32", "FP32"), 1e-3)])
@@ -61,7 +77,10 @@ def test_check_finds_one_changed_value(tosim, graph, error):
     assert "1 passed" in tosim("check", ".", "--dump", "dump").stdout
     assert np.array_equal(np.load(tosim.folder / "dump/sum.npy"), A + B)
     make_case(tosim, A + B + error * (A == 4), graph)
-    assert re.search(r"ADD.*1 of 6 elements differ; the first: \[1, 1\] is 24", tosim("check", ".", "--junit", "junit.xml", code=3).stdout)
+    assert re.search(
+        r"ADD.*1 of 6 elements differ; the first: \[1, 1\] is 24",
+        tosim("check", ".", "--junit", "junit.xml", code=3).stdout,
+    )
     assert ElementTree.parse(tosim.folder / "junit.xml").getroot().get("failures") == "1"
 
 
@@ -69,7 +88,15 @@ def test_it_stands_in_for_the_reference_model(tosim):
     make_case(tosim, A + B)
     tosim("--test_desc", "desc.json", "--tosa_level", "EIGHTK", "--operator_fbs", "tosa.fbs")
     assert np.array_equal(np.load(tosim.folder / "out.npy"), A + B)
-    tosim("--test_desc=desc.json", "--ofm_name", "sum", "--ofm_file", "other.npy", "--output_dir", "there")
+    tosim(
+        "--test_desc=desc.json",
+        "--ofm_name",
+        "sum",
+        "--ofm_file",
+        "other.npy",
+        "--output_dir",
+        "there",
+    )
     assert (tosim.folder / "there/other.npy").exists()
     tosim.graph("INT32", "INT8")
     tosim.refuses("--test_desc", "desc.json", code=2, saying=["ADD", "int8"])
@@ -79,10 +106,14 @@ def test_memory_images_hold_the_inputs_the_stream_and_the_outputs(tosim):
     make_case(tosim, A + B)
     tosim("run", ".", "--readmemh", "rtl")
     lines = (tosim.folder / "rtl/map.txt").read_text().splitlines()
-    places = {line.split()[-1 if "'" in line else 0]: int(line.split()[1], 16) // 4 for line in lines}
+    places = {
+        line.split()[-1 if "'" in line else 0]: int(line.split()[1], 16) // 4 for line in lines
+    }
 
     def words(name):
-        return [int(word, 16) for word in (tosim.folder / "rtl" / name).read_text().splitlines()[1:]]
+        return [
+            int(word, 16) for word in (tosim.folder / "rtl" / name).read_text().splitlines()[1:]
+        ]
 
     assert words("initial.hex")[places["'a'"] :][:6] == list(A.flat)
     assert words("final.hex")[places["'sum'"] :][:6] == list((A + B).flat)
@@ -101,7 +132,10 @@ def test_compare_and_what_if_show_what_a_resource_is_worth(tosim):
     before = tosim.stats(model)["cycles"]
     shutil.copy(tosim.folder / "stats.json", tosim.folder / "before.json")
     after = tosim.stats(model, "--set", "dram.bytes_per_cycle=64")["cycles"]
-    assert re.search(rf"Cycles +{before:,} +{after:,} +-4\d", tosim("compare", "before.json", "stats.json").stdout)
+    assert re.search(
+        rf"Cycles +{before:,} +{after:,} +-4\d",
+        tosim("compare", "before.json", "stats.json").stdout,
+    )
     best = tosim("run", model, "--what-if", "-q").stdout.splitlines()[2].split()
     assert best[:3] == ["dram.bytes_per_cycle", "64", f"{after:,}"]
 
@@ -113,13 +147,23 @@ def test_an_output_named_like_a_path_stays_in_its_folder(tosim):
 
 def test_the_starter_cases_and_networks_pass_their_checks(tosim, shared):
     for config in ("default", "micro"):
-        assert "15 passed" in tosim("check", shared / "cases/starter", shared / "networks", "-c", config).stdout
-    tosim.refuses("run", shared / "cases/starter/conv3d_bf16_input_zp_not_zero", code=2, saying=["CONV3D", "input_zp", "-6"])
+        assert (
+            "15 passed"
+            in tosim("check", shared / "cases/starter", shared / "networks", "-c", config).stdout
+        )
+    tosim.refuses(
+        "run",
+        shared / "cases/starter/conv3d_bf16_input_zp_not_zero",
+        code=2,
+        saying=["CONV3D", "input_zp", "-6"],
+    )
 
 
 @pytest.mark.parametrize("minor", [60, 70, 80, 90])
 def test_each_early_version_is_read(tosim, minor):
-    assert f"TOSA 0.{minor}" in tosim("inspect", tosim.graph("_minor: 80", f"_minor: {minor}")).stdout
+    assert (
+        f"TOSA 0.{minor}" in tosim("inspect", tosim.graph("_minor: 80", f"_minor: {minor}")).stdout
+    )
     tosim("run", "graph.json", "--check")
 
 
@@ -137,9 +181,21 @@ def test_shape_operators_of_0_90_give_a_reshape_its_shape(tosim):
         {"op": "CONCAT_SHAPE", "inputs": ["more", "rows"], "outputs": ["new"]},
     ]
     tensors = [shape("one", 1, 1), shape("rows", 1), shape("more", 1), shape("new", 2)]
-    tensors += [{"name": name, "shape": extents, "type": "INT32"} for name, extents in (("a", [2, 3]), ("y", [3, 2]))]
-    block = {"name": "main", "operators": operators, "tensors": tensors, "inputs": ["a"], "outputs": ["y"]}
-    graph = {"version": {"_major": 0, "_minor": 90}, "regions": [{"name": "main", "blocks": [block]}]}
+    tensors += [
+        {"name": name, "shape": extents, "type": "INT32"}
+        for name, extents in (("a", [2, 3]), ("y", [3, 2]))
+    ]
+    block = {
+        "name": "main",
+        "operators": operators,
+        "tensors": tensors,
+        "inputs": ["a"],
+        "outputs": ["y"],
+    }
+    graph = {
+        "version": {"_major": 0, "_minor": 90},
+        "regions": [{"name": "main", "blocks": [block]}],
+    }
     np.save(tosim.folder / "a", A)
     tosim("run", tosim.write("graph", json.dumps(graph)), "-i", "a.npy", "-o", ".")
     assert np.array_equal(np.load(tosim.folder / "y.npy"), A.reshape(3, 2))

@@ -21,22 +21,42 @@ def rows(tosim, folder="out"):
 
 
 def test_each_row_equals_a_single_run(tosim):
-    vary = {"tiles": [1, 2], "sram": {"size": [16, "64 KiB"]}, "sram.banks": {"from": 2, "to": 8, "factor": 4}}
+    vary = {
+        "tiles": [1, 2],
+        "sram": {"size": [16, "64 KiB"]},
+        "sram.banks": {"from": 2, "to": 8, "factor": 4},
+    }
     model = "builtin:transformer_encoder,tokens=8,width=32,heads=2,ffn=32"
-    said = tosim("sweep", sweep_file(tosim, models=[model], vary=vary), "-o", "out", "--check").stdout
+    said = tosim(
+        "sweep", sweep_file(tosim, models=[model], vary=vary), "-o", "out", "--check"
+    ).stdout
     assert "8 points simulated with 4 compilations" in said
-    assert list(rows(tosim)[0])[:9] == ["model", "tiles", "sram.size", "sram.banks", "status", "cycles", "energy_pj", "area_mm2", "pareto"]
+    assert list(rows(tosim)[0])[:9] == [
+        "model",
+        "tiles",
+        "sram.size",
+        "sram.banks",
+        "status",
+        "cycles",
+        "energy_pj",
+        "area_mm2",
+        "pareto",
+    ]
     for row in rows(tosim):
         if row["sram.size"] != "64 KiB":
             assert "sram.size is too small" in row["status"]
             continue
-        stats = tosim.stats(model, *(f"--set={key}={row[key]}" for key in ("tiles", "sram.size", "sram.banks")))
+        stats = tosim.stats(
+            model, *(f"--set={key}={row[key]}" for key in ("tiles", "sram.size", "sram.banks"))
+        )
         assert all(float(row[key]) == stats[key] for key in ("cycles", "energy_pj", "area_mm2"))
 
 
 def test_a_killed_sweep_resumes_to_the_same_results(tosim):
     plan = sweep_file(tosim, vary={"vector.lanes": {"from": 1, "to": 150}})
-    process = subprocess.Popen([tosim.program, "sweep", plan, "-o", "out", "-j", "1"], cwd=tosim.folder)
+    process = subprocess.Popen(
+        [tosim.program, "sweep", plan, "-o", "out", "-j", "1"], cwd=tosim.folder
+    )
     while not any(path.stat().st_size for path in tosim.folder.glob("out/journal/*")):
         time.sleep(0.001)
     process.kill()
@@ -59,10 +79,20 @@ def test_a_changed_model_or_config_is_run_again(tosim):
 
 def test_sampling_is_seeded_and_a_formula_stays_text(tosim):
     shutil.copy(tosim.samples / "add.json", tosim.folder / "=1+1")
-    vary = {key: {"from": 1, "to": 1000} for key in ("dram.latency_cycles", "dma.setup_cycles", "vector.lanes")}
-    tosim.refuses("sweep", sweep_file(tosim, vary=vary), "-o", "out", saying=["limit of 1000000", "samples"])
+    vary = {
+        key: {"from": 1, "to": 1000}
+        for key in ("dram.latency_cycles", "dma.setup_cycles", "vector.lanes")
+    }
+    tosim.refuses(
+        "sweep", sweep_file(tosim, vary=vary), "-o", "out", saying=["limit of 1000000", "samples"]
+    )
     for folder, seed in (("a", 1), ("b", 1), ("c", 2)):
-        tosim("sweep", sweep_file(tosim, models=["=1+1"], vary=vary, samples=5, seed=seed), "-o", folder)
+        tosim(
+            "sweep",
+            sweep_file(tosim, models=["=1+1"], vary=vary, samples=5, seed=seed),
+            "-o",
+            folder,
+        )
     assert rows(tosim, "a") == rows(tosim, "b") != rows(tosim, "c")
     assert [row["model"] for row in rows(tosim, "a")] == ["'=1+1"] * 5
 
@@ -86,7 +116,16 @@ def test_a_bad_sweep_file_is_refused(tosim, keys, words):
 @pytest.mark.skipif(os.geteuid() != 0, reason="starting Slurm needs root")
 def test_slurm_gives_the_same_results(tosim):
     plan = tosim.samples / "sweep-v1.yaml"
-    command = [ROOT / "scripts/slurm", tosim.program, "sweep", plan, "-o", "on slurm", "--slurm", "3"]
+    command = [
+        ROOT / "scripts/slurm",
+        tosim.program,
+        "sweep",
+        plan,
+        "-o",
+        "on slurm",
+        "--slurm",
+        "3",
+    ]
     run = subprocess.run(command, cwd=tosim.folder, capture_output=True, text=True, timeout=400)
     assert "0 points simulated with 0 compilations, 8 reused" in run.stdout, run.stderr
     tosim("sweep", plan, "-o", "out")

@@ -35,8 +35,8 @@ void expect_sound_books(const Statistics& statistics) {
   for (const LayerStatistics& layer : statistics.layers) {
     cycles += layer.cycles;
     counts += layer.counts;
-    EXPECT_GT(layer.end_cycle, layer.start_cycle) << layer.name;
-    EXPECT_LE(layer.macs, (layer.cycles + 1) * statistics.peak_macs_per_cycle) << layer.name;
+    EXPECT_GT(layer.cycles, 0) << layer.name;
+    EXPECT_LE(layer.macs, layer.cycles * statistics.peak_macs_per_cycle) << layer.name;
   }
   EXPECT_EQ(cycles, statistics.cycles);
   EXPECT_TRUE(counts == statistics.counts);

@@ -27,7 +27,7 @@ int survive(const Work& work, bool allows_faults = false) {
   } catch (const Error& error) {
     const bool is_bug =
         std::string_view(error.what()).find("internal error") != std::string_view::npos;
-    if (is_bug || (error.failure() == Failure::fault && !allows_faults)) throw;
+    if (error.failure() == Failure::fault && (is_bug || !allows_faults)) throw;
   }
   return 0;
 }

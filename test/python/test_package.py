@@ -11,7 +11,12 @@ import tosim as api
 
 def test_arrays_go_in_and_out(tosim):
     a, b = np.arange(6).reshape(2, 3), np.array([[1, 2, 3]])
-    result = api.run(tosim.samples / "add.json", {"b": b, "a": a}, {"base": "micro", "sram": {"size": "8 KiB"}}, check=True)
+    result = api.run(
+        tosim.samples / "add.json",
+        {"b": b, "a": a},
+        {"base": "micro", "sram": {"size": "8 KiB"}},
+        check=True,
+    )
     assert np.array_equal(result.outputs["sum"], a + b)
     assert result.stats["config"]["sram"]["size"] == 8192
     assert result.layers["cycles"].sum() == result.cycles
@@ -37,7 +42,9 @@ def test_errors_are_typed_and_have_the_command_lines_message(tosim):
 
 def test_a_sweep_gives_a_frame():
     results = api.sweep({"models": ["builtin:gemm"], "vary": {"tiles": range(1, 3)}}).results
-    assert list(results["cycles"]) == [api.run("builtin:gemm", config={"tiles": tiles}, seed=0).cycles for tiles in (1, 2)]
+    assert list(results["cycles"]) == [
+        api.run("builtin:gemm", config={"tiles": tiles}, seed=0).cycles for tiles in (1, 2)
+    ]
 
 
 def test_a_thousand_runs_are_equal_and_take_no_more_memory():
@@ -45,7 +52,9 @@ def test_a_thousand_runs_are_equal_and_take_no_more_memory():
 
     def resident_pages_after(runs):
         results = (api.run(program, seed=1) for _ in range(runs))
-        assert len({(result.cycles, *map(bytes, result.outputs.values())) for result in results}) == 1
+        assert (
+            len({(result.cycles, *map(bytes, result.outputs.values())) for result in results}) == 1
+        )
         return int(Path("/proc/self/statm").read_text().split()[1])
 
     settled = resident_pages_after(200)
@@ -55,7 +64,12 @@ def test_a_thousand_runs_are_equal_and_take_no_more_memory():
 def test_ctrl_c_stops_a_long_run():
     script = "import tosim; print(flush=True); tosim.run('builtin:kws', seed=0, inferences=10**6)"
     environment = os.environ | {"PYTHONPATH": str(Path(api.__file__).parent.parent)}
-    process = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment)
+    process = subprocess.Popen(
+        [sys.executable, "-c", script],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment,
+    )
     process.stdout.readline()
     with pytest.raises(subprocess.TimeoutExpired):
         process.wait(0.5)

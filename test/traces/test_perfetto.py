@@ -11,10 +11,17 @@ def test_slices_nest_and_add_up_to_the_statistics(tosim, detail):
     stats = tosim.stats("builtin:kws", "--trace", "trace", "--trace-detail", detail)
     packets = Trace.FromString((tosim.folder / "trace").read_bytes()).packet
     tracks = {packet.track_descriptor.uuid: packet.track_descriptor.name for packet in packets}
-    categories = {entry.iid: entry.name for packet in packets for entry in packet.interned_data.event_categories}
+    categories = {
+        entry.iid: entry.name
+        for packet in packets
+        for entry in packet.interned_data.event_categories
+    }
     open_slices, totals = {}, collections.Counter()
     flows = collections.Counter()
-    for packet in sorted((packet for packet in packets if packet.HasField("track_event")), key=lambda packet: packet.timestamp):
+    for packet in sorted(
+        (packet for packet in packets if packet.HasField("track_event")),
+        key=lambda packet: packet.timestamp,
+    ):
         event = packet.track_event
         track = tracks[event.track_uuid]
         flows.update([*event.flow_ids, *event.terminating_flow_ids])

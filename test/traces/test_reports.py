@@ -19,7 +19,9 @@ def show(browser, tosim):
     trouble = []
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", lambda error: trouble.append(error))
-    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
+    page.on(
+        "request", lambda request: request.is_navigation_request() or trouble.append(request.url)
+    )
 
     def open_report(name):
         page.goto((tosim.folder / name).as_uri())
@@ -39,7 +41,10 @@ def test_the_run_report_sorts_filters_and_zooms(tosim, show):
     assert page.inner_text("#cards b") == f"{stats['cycles']:,}"
     assert page.inner_text("#bottleneck").startswith("The bottleneck is")
     page.click("#layers th:text-is('Cycles')")
-    assert column(page, "layers", 4) == [f"{cycles:,}" for cycles in sorted((layer["cycles"] for layer in stats["layers"]), reverse=True)]
+    assert column(page, "layers", 4) == [
+        f"{cycles:,}"
+        for cycles in sorted((layer["cycles"] for layer in stats["layers"]), reverse=True)
+    ]
     page.fill("#filter", "depthwise_conv")
     assert len(column(page, "layers", 1)) == 17
 
@@ -49,7 +54,12 @@ def test_the_run_report_sorts_filters_and_zooms(tosim, show):
     page.click("#zoom-in")
     assert shown_cycles() == pytest.approx(stats["cycles"] / 2, abs=1)
     page.click("#zoom-reset")
-    page.drag_and_drop("#timeline", "#timeline", source_position={"x": 400, "y": 100}, target_position={"x": 500, "y": 100})
+    page.drag_and_drop(
+        "#timeline",
+        "#timeline",
+        source_position={"x": 400, "y": 100},
+        target_position={"x": 500, "y": 100},
+    )
     assert shown_cycles() < stats["cycles"] / 8
 
 
