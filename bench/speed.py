@@ -89,7 +89,8 @@ def main() -> None:
     if options.peers:
         environment = ROOT / "build/peers"
         python = environment / "bin/python"
-        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        if not python.exists():
+            subprocess.run([sys.executable, "-m", "venv", environment], check=True)
         subprocess.run(
             [python, "-m", "pip", "install", "--quiet", "-r", ROOT / "bench/peers.txt"], check=True
         )

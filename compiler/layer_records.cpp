@@ -41,8 +41,8 @@ std::vector<LayerRecord> make_records(const Network& network, const Plan& plan,
     if (!record.tiling.empty() || layer.loops.empty()) continue;
     record.tiling = to_text(plan.mappings[number]);
     if (const auto& other = plan.runners_up[number]) {
-      record.runner_up = fmt::format("{}, estimated at {:.0f} cycles against {:.0f}",
-                                     to_text(*other), other->cycles, plan.mappings[number].cycles);
+      record.runner_up = fmt::format("{}, at a cost of {:.0f} against {:.0f}", to_text(*other),
+                                     other->cycles, plan.mappings[number].cycles);
     }
     std::vector<std::string> sources;
     for (const Operand& input : layer.inputs)

@@ -16,7 +16,12 @@ constexpr double kCommandCycles = 3;
 
 /// What does not set the pace still gets in the way at times.
 constexpr double kInterference = 0.1;
-constexpr double kLongestCommandPenalty = 100;
+
+/// What a plan pays for each command of a tile, as a share of its time and at most in cycles, and
+/// for each cycle of a link.
+constexpr double kCommandPenaltyShare = 1.0 / 120;
+constexpr double kLongestCommandPenalty = 300;
+constexpr double kLinkPenalty = 0.5;
 
 double real(int64_t count) { return static_cast<double>(count); }
 
@@ -277,7 +282,8 @@ void Estimator::estimate(Mapping& mapping) const {
   // Of mappings that are nearly as fast, the one with fewer commands and bursts takes less energy,
   // and less time to compile and to simulate.
   mapping.cycles +=
-      commands / tiles * std::min(kLongestCommandPenalty, pace / 300) + 2 * kInterference * link;
+      commands / tiles * std::min(kLongestCommandPenalty, kCommandPenaltyShare * pace) +
+      kLinkPenalty * link;
   // What does not fit pushes activations out to DRAM and back.
   mapping.cycles += 2 * tiles *
                     real(std::max<int64_t>(0, mapping.sram_bytes - setting_.free_bytes)) /

@@ -25,7 +25,7 @@ struct Mapping {
   uint32_t held = 0;        ///< A bit for each input that stays until a tile last needs it.
   int64_t sram_bytes = 0;   ///< That its buffers take on one tile.
   int64_t least_bytes = 0;  ///< That one block of each operand takes.
-  double cycles = 0;        ///< Estimated, as if the layer ran alone.
+  double cycles = 0;        ///< Estimated as if the layer ran alone, plus the search's penalties.
 };
 
 /// The mapping as a YAML map, in the form that pins it.

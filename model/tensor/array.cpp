@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <optional>
 
 #include "model/base/dims.h"
 #include "model/base/error.h"
@@ -122,6 +123,18 @@ struct Conversion {
   }
 };
 
+/// Arm's tools keep int8 values as int32, so that is worth a loop of its own.
+std::optional<Bytes> narrowed(const Bytes& wide) {
+  std::vector<uint8_t> narrow(wide.size() / 4);
+  for (size_t index = 0; index < narrow.size(); ++index) {
+    int32_t value = 0;
+    std::memcpy(&value, wide.data() + 4 * index, 4);
+    if (value != static_cast<int8_t>(value)) return std::nullopt;
+    narrow[index] = static_cast<uint8_t>(value);
+  }
+  return Bytes(std::move(narrow));
+}
+
 void check_layout(const Array& array, Dtype dtype, const Tensor& declared,
                   const std::string& origin) {
   const auto is_scalar = [](const Shape& shape) { return shape.empty() || shape == Shape{1}; };
@@ -155,6 +168,10 @@ Tensor to_tensor(const Array& array, const Tensor& declared, const std::string& 
   check_layout(array, dtype, declared, origin);
   if (holds_bits_of(dtype, declared.type) && !dtype.big_endian && !array.fortran_order) {
     return {declared.name, declared.type, declared.shape, array.data};
+  }
+  if (array.dtype == "<i4" && declared.type == Type::int8 && !array.fortran_order) {
+    if (auto narrow = narrowed(array.data))
+      return {declared.name, declared.type, declared.shape, std::move(*narrow)};
   }
   const Dims shape(declared.shape);
   Dims strides = dense_strides(shape, dtype.size);
