@@ -170,7 +170,12 @@ YamlNode parse_yaml(std::string_view text, std::string_view origin) {
     fail(Failure::bad_input, "{} has {} bytes, past the limit of {} for YAML", origin, text.size(),
          limits::kYamlBytes);
   }
-  const std::string spaced = indent_with_spaces(text);
+  // YAML ends a line at a carriage return alone, but yaml-cpp does not.
+  std::string lines(text);
+  for (size_t at = lines.find('\r'); at != std::string::npos; at = lines.find('\r', at + 1)) {
+    if (lines[at + 1] != '\n') lines[at] = '\n';
+  }
+  const std::string spaced = indent_with_spaces(lines);
   std::istringstream stream(spaced);
   TreeBuilder builder(origin);
   try {

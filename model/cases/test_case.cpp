@@ -21,9 +21,17 @@ Json parse_object(const std::string& path) {
   }
   if (trim(text).empty()) fail(Failure::bad_input, "{} is empty", path);
   try {
-    Json json = Json::parse(text);
+    // A title above the object becomes blank, which keeps the line numbers of messages right.
+    std::string untitled(text);
+    const size_t line = untitled.find("\n{");
+    if (trim(text).front() != '{' && line != std::string::npos)
+      std::replace_if(
+          untitled.data(), untitled.data() + line, [](char c) { return c != '\n'; }, ' ');
+    Json json = Json::parse(untitled);
     if (!json.is_object()) fail(Failure::bad_input, "{} must hold a JSON object", path);
-    return json;
+    Json folded = Json::object();
+    for (auto& [key, value] : json.items()) folded[fold_name(key)] = std::move(value);
+    return folded;
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     const std::string_view reason = what.substr(what.find(']') + 2);
@@ -98,12 +106,13 @@ std::string locate(const fs::path& folder, const std::string& file) {
 }  // namespace
 
 bool looks_like_case(const Bytes& content) {
-  const std::string_view start(reinterpret_cast<const char*>(content.data()),
-                               std::min(content.size(), limits::kYamlBytes));
-  const size_t first = start.find_first_not_of(" \t\r\n\xef\xbb\xbf");
-  if (first == std::string_view::npos || start[first] != '{') return false;
-  return start.find("\"tosa_file\"") != std::string_view::npos ||
-         start.find("\"ifm_name\"") != std::string_view::npos;
+  std::string_view start(reinterpret_cast<const char*>(content.data()),
+                         std::min<int64_t>(content.size(), 1 << 16));
+  start = start.substr(0, start.find('\0'));
+  std::string folded = fold_name(start);
+  std::erase(folded, '_');
+  return folded.find("\"tosafile\":") != std::string::npos ||
+         folded.find("\"ifmname\":") != std::string::npos;
 }
 
 TestCase read_case(const std::string& path, const std::string& folder) {

@@ -48,21 +48,6 @@ void apply_setting(Config& config, std::string_view setting) {
   set_config_value(config, setting.substr(0, equals), setting.substr(equals + 1));
 }
 
-ConfigValue config_value(const Config& config, std::string_view key) {
-  const ConfigKey& known = config_key(key);
-  const double value = known.get(config);
-  switch (known.kind) {
-    case ConfigKey::Kind::flag:
-      return value != 0;
-    case ConfigKey::Kind::choice:
-      return known.choices[static_cast<size_t>(value)];
-    case ConfigKey::Kind::real:
-      return value;
-    default:
-      return static_cast<int64_t>(value);
-  }
-}
-
 std::string config_value_text(const Config& config, std::string_view key) {
   const ConfigKey& known = config_key(key);
   return value_text(known, known.get(config));

@@ -4,15 +4,11 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 
 #include "model/config/config.h"
 
 /// A config by the names of its keys. Failures are Failure::bad_input and name the key.
 namespace tosim {
-
-/// A switch, a count or a size in bytes, a real number, or the name of a choice.
-using ConfigValue = std::variant<bool, int64_t, double, std::string_view>;
 
 /// How a key bears on a compiled program.
 enum class KeyClass : uint8_t {
@@ -52,8 +48,6 @@ void set_config_value(Config& config, std::string_view key, std::string_view val
 
 /// As set_config_value(), from "KEY=VALUE".
 void apply_setting(Config& config, std::string_view setting);
-
-ConfigValue config_value(const Config& config, std::string_view key);
 
 /// The value as people write it, such as "512 KiB". set_config_value() reads it back exactly.
 std::string config_value_text(const Config& config, std::string_view key);

@@ -43,6 +43,17 @@ class NestingCheck {
   int64_t operators_ = 0;
 };
 
+/// These can ask for endless work of tensors that are small.
+void check_window(const Graph& graph, const Operator& op) {
+  const bool pools = family_of(op.kind) == OpFamily::pool;
+  const int64_t limit = pools ? limits::kWindowElements : limits::kTransposedStrides;
+  const Shape& sizes = pools ? op.attributes.kernel : op.attributes.stride;
+  if ((!pools && op.kind != OpKind::transpose_conv2d) || bounded_count(sizes) <= limit) return;
+  Subject{graph, op}.refuse(Failure::bad_input,
+                            fmt::format("its {} is {}, whose product is past the limit of {}",
+                                        pools ? "kernel" : "stride", to_text(sizes), limit));
+}
+
 void check_block(const Graph& graph, int32_t number, const std::vector<bool>& is_variable,
                  std::vector<int32_t>& made_in) {
   const Block& block = graph.blocks[number];
@@ -70,6 +81,7 @@ void check_block(const Graph& graph, int32_t number, const std::vector<bool>& is
     make(id);
   }
   for (const Operator& op : block.operators) {
+    check_window(graph, op);
     for (const TensorId id : op.inputs) read(id);
     for (const TensorId id : op.outputs) make(id);
   }

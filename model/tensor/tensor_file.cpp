@@ -39,9 +39,4 @@ Shape read_tensor_shape(const std::string& path) {
   return parse_array(read_file(path), path, Type::fp32).shape;
 }
 
-void write_tensor(const std::string& path, const Tensor& tensor, ArrayStyle style) {
-  const FileContent file{path, encode_npy(to_array(tensor, style))};
-  write_files({&file, 1});
-}
-
 }  // namespace tosim

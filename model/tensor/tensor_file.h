@@ -16,8 +16,4 @@ Tensor parse_tensor(const Bytes& content, const std::string& path, const Tensor&
 
 Shape read_tensor_shape(const std::string& path);
 
-/// Writes a .npy file.
-void write_tensor(const std::string& path, const Tensor& tensor,
-                  ArrayStyle style = ArrayStyle::numbers);
-
 }  // namespace tosim

@@ -112,6 +112,8 @@ def test_files_as_people_save_them_give_the_clean_result(tosim):
         )
     loose = tosim.write("c", "Tiles: 2\nSRAM: {Size: 512 kib, banks: 4}")
     assert tosim.stats(tosim.write("g", "My graph {v2}\n" + graph), "-c", loose) == clean
+    description = tosim.write("d", '\ufeffMy case\r\n{"TOSA_FILE" : "graph.json"}\r\n')
+    assert tosim.stats(description, "-c", tosim.write("c", config.replace("\n", "\r"))) == clean
     topology = (tosim.samples / "topology.csv").read_text()
     saved = tosim.write("t", "\ufeff" + topology.replace(", ", "\t").replace(",\n", "\r\n\r\n"))
     assert tosim.stats(saved) == tosim.stats(tosim.samples / "topology.csv")

@@ -144,6 +144,15 @@ TEST_F(Pitfalls, ADimensionThatNothingDeterminesIsRefusedByName) {
   });
 }
 
+TEST_F(Pitfalls, AnEndlessWindowIsRefused) {
+  const Attributes window{
+      .kernel = {1 << 20, 1 << 20}, .stride = {1, 1}, .pad = {0, (1 << 20) - 1, 0, (1 << 20) - 1}};
+  expect_failure(Failure::bad_input, {"MAX_POOL2D", "past the limit"}, [&] {
+    result_of(graph.add(OpKind::max_pool2d, {graph.input("x", Type::int8, {1, 1, 1, 1})},
+                        Type::int8, {1, 1, 1, 1}, window));
+  });
+}
+
 TEST(AwkwardShapes, HaveExactMacCounts) {
   for (const char* shape :
        {"m=12544,k=27,n=32", "m=6144,k=8,n=8", "m=8,k=6144,n=8", "m=8,k=8,n=6144"}) {
