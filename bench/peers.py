@@ -104,7 +104,11 @@ def compare(title: str, model: Path, folder: Path) -> None:
             f"{1e3 * inference:,.1f}",
             megabytes,
         ],
-        row("Reference model, values", [reference, *files], [reference, *files, "--validate_only", "1"]),
+        row(
+            "Reference model, values",
+            [reference, *files],
+            [reference, *files, "--validate_only", "1"],
+        ),
         row(
             "Vela, estimated cycles",
             [TOOLS / "vela", model, "--output-dir", folder],

@@ -103,7 +103,9 @@ def convert(folder: Path) -> None:
     converter = "tosa-converter-for-tflite"
     works, report = run_tool(converter, folder / "model", "--bytecode", "-o", folder / "mlir")
     if works:
-        works, report = run_tool("tosa-translate", "--serialize", folder / "mlir", "-o", folder / "tosa")
+        works, report = run_tool(
+            "tosa-translate", "--serialize", folder / "mlir", "-o", folder / "tosa"
+        )
     if works:
         return
     text = run_tool(converter, folder / "model", "--text")[1]

@@ -14,7 +14,13 @@ from pathlib import Path
 
 TOOLS = Path(sys.executable).parent
 REFERENCE_MODEL = next(TOOLS.parent.glob("lib/*/site-packages/tosa_tools/bin/tosa_reference_model"))
-GENERATE: list[str | Path] = [TOOLS / "tosa_verif_build_tests", "--tosa-version", "1.0", "--profile", "all"]
+GENERATE: list[str | Path] = [
+    TOOLS / "tosa_verif_build_tests",
+    "--tosa-version",
+    "1.0",
+    "--profile",
+    "all",
+]
 EXTENSIONS = [
     "bf16",
     "controlflow",
@@ -33,7 +39,9 @@ SMALL = ["--tensor-dim-range", "1,8", "--max-resize-output-dim", "48", "--no-spe
 AFTER_1_0 = r"(?!const_).*_shape|.*_adaptive|.*block_scaled|argmin|dim|matmul_t|row_gather"
 
 
-def tool(*command: str | Path, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
+def tool(
+    *command: str | Path, env: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, errors="replace", env=env)
 
 
@@ -41,7 +49,7 @@ def generate(folder: Path, operator: str, options: argparse.Namespace) -> None:
     extensions = [f"tosa-ext-{name}" for name in EXTENSIONS]
     for kind, count in (("positive", options.legal), ("negative", options.illegal)):
         choice = ["--filter", f"^{operator}$", "--test-type", kind, "--maximum-tests", "1"]
-        output = ["-o", folder / kind, "--seed", str(options.seed)]
+        output: list[str | Path] = ["-o", folder / kind, "--seed", str(options.seed)]
         if tool(*GENERATE, "--extension", *extensions, *SMALL, *choice, *output).returncode != 0:
             print(f"the generator stopped early on the {kind} cases of {operator}")
         for variant in (folder / kind).glob(f"{operator}*"):
@@ -60,7 +68,13 @@ def label(case: Path) -> str:
     """Give the case the reference model's verdict and outputs, and return that verdict."""
     description = json.loads((case / "desc.json").read_text())
     # Without a PATH it cannot start a debugger on itself when it gives up.
-    command: list[str | Path] = [REFERENCE_MODEL, "--test_desc", case / "desc.json", "--tosa_level", "NONE"]
+    command: list[str | Path] = [
+        REFERENCE_MODEL,
+        "--test_desc",
+        case / "desc.json",
+        "--tosa_level",
+        "NONE",
+    ]
     code = tool(*command, env={"PATH": os.devnull}).returncode
     description |= {"expected_return_code": code, "expected_failure": code != 0}
     if code == 0:

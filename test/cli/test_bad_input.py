@@ -164,6 +164,8 @@ def test_a_full_hd_convolution_runs_in_a_gigabyte(tosim):
 def test_a_program_with_a_misaligned_list_is_refused(tosim):
     content = bytearray((tosim.samples / "program-v1").read_bytes())
     shape = content.index(struct.pack("<I4q", 4, 1, 49, 10, 1))
-    reference = next(at for at in range(0, shape, 4) if at + struct.unpack_from("<I", content, at)[0] == shape)
+    reference = next(
+        at for at in range(0, shape, 4) if at + struct.unpack_from("<I", content, at)[0] == shape
+    )
     struct.pack_into("<I", content, reference, shape + 4 - reference)
     tosim.refuses("run", tosim.write("program", content), saying=["misaligned"])
