@@ -15,7 +15,7 @@ namespace tosim::HWY_NAMESPACE {
 
 /// Returns how many MACs it has done.
 double spin([[maybe_unused]] int64_t rounds) {
-#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE
+#ifndef TOSIM_HAS_WORDS
   return 0;
 #else
 #if HWY_ARCH_X86

@@ -8,7 +8,7 @@ target_compile_definitions(tosim_sim PUBLIC SC_CPLUSPLUS=201703L)
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 set_source_files_properties(
   ${kernels} PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${TOSIM_SANITIZE}>,-O1,-O3>
-                        COMPILE_DEFINITIONS "HWY_WANT_AVX3_DL=1;HWY_DISABLED_TARGETS=HWY_SSSE3")
+                        COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3)
 if(NOT TOSIM_SANITIZE)
   set_source_files_properties(
     timing/array_steps.cpp timing/sram_banks.cpp timing/compute_unit.cpp

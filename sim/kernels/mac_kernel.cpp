@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "model/base/error.h"
+#include "sim/kernels/instruction_set.h"
 #include "sim/kernels/kernels.h"
 #include "sim/kernels/scratch.h"
 
@@ -11,10 +12,11 @@
 
 #include "sim/kernels/output_stage-inl.h"
 #include "sim/kernels/products-inl.h"
+#include "sim/kernels/terms-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tosim::HWY_NAMESPACE {
-#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE
+#ifndef TOSIM_HAS_WORDS
 bool run_mac(const MacCommand& /*mac*/, uint8_t* /*sram*/, CarriedSums& /*carried*/) {
   return false;
 }
@@ -22,110 +24,6 @@ bool run_mac(const MacCommand& /*mac*/, uint8_t* /*sram*/, CarriedSums& /*carrie
 namespace {
 
 constexpr int64_t kChunkRows = 60;
-
-/// Terms are uint8 for the quad product, int16 for the pair product, or float.
-template <typename Term>
-HWY_INLINE Term input_term(const MacCommand& mac, const uint8_t* bytes, int32_t zero_point) {
-  if constexpr (std::is_same_v<Term, float>) return load_scalar(mac.input_type, bytes).real();
-  if constexpr (std::is_same_v<Term, uint8_t>) return *bytes ^ 0x80;
-  return static_cast<Term>(static_cast<int8_t>(*bytes) - zero_point);
-}
-
-template <typename Term>
-HWY_INLINE void copy_inputs(const MacCommand& mac, const uint8_t* HWY_RESTRICT from, int64_t count,
-                            Term* HWY_RESTRICT to) {
-  const int64_t stride = mac.window.input_channel_stride;
-  const int32_t zero_point = mac.input_zero_point;
-  if (std::is_same_v<Term, float> && mac.input_type == Type::fp32 && stride == 4) {
-    std::memcpy(to, from, count * stride);
-  } else if (std::is_same_v<Term, uint8_t> && stride == 1) {
-    // Whole vectors run over the end, where the SRAM has slack and later terms will overwrite.
-    const hn::ScalableTag<uint8_t> tag;
-    for (int64_t index = 0; index < count; index += 4 * kLanes) {
-      hn::StoreU(hn::Xor(hn::LoadU(tag, from + index), hn::Set(tag, 0x80)), tag,
-                 reinterpret_cast<uint8_t*>(to) + index);
-    }
-  } else if (stride == 1) {
-    for (int64_t index = 0; index < count; ++index)
-      to[index] = input_term<Term>(mac, from + index, zero_point);
-  } else {
-    for (int64_t index = 0; index < count; ++index)
-      to[index] = input_term<Term>(mac, from + index * stride, zero_point);
-  }
-}
-
-/// All the terms of one output position.
-template <typename Term>
-void gather_row(const MacCommand& mac, const uint8_t* sram, const WindowPosition& position,
-                Term padding, Term* row) {
-  const auto& [z, y, x] = mac.window.axes;
-  const int64_t channels = mac.input_channels;
-  const int64_t begin = std::min(position.taps(2).begin, x.kernel);
-  const int64_t end = std::max(begin, position.taps(2).end);
-  const int64_t taps_in_run =
-      x.dilation * x.input_stride == channels * mac.window.input_channel_stride ? end - begin : 1;
-  for (int64_t tap_z = 0; tap_z < z.kernel; ++tap_z) {
-    for (int64_t tap_y = 0; tap_y < y.kernel; ++tap_y, row += x.kernel * channels) {
-      if (tap_z < position.taps(0).begin || tap_z >= position.taps(0).end ||
-          tap_y < position.taps(1).begin || tap_y >= position.taps(1).end) {
-        std::fill_n(row, x.kernel * channels, padding);
-        continue;
-      }
-      std::fill_n(row, begin * channels, padding);
-      const int64_t address = mac.window.input_address + position.input_offset(0, tap_z) +
-                              position.input_offset(1, tap_y);
-      for (int64_t tap = begin; tap < end; tap += taps_in_run)
-        copy_inputs(mac, sram + address + position.input_offset(2, tap), taps_in_run * channels,
-                    row + tap * channels);
-      std::fill_n(row + end * channels, (x.kernel - end) * channels, padding);
-    }
-  }
-}
-
-/// Writes each channel's weights as terms, `channel_stride` apart and their own `term_stride`
-/// apart.
-template <typename Term>
-void gather_weights(const MacCommand& mac, const uint8_t* sram, Term* HWY_RESTRICT terms,
-                    int64_t channel_stride, int64_t term_stride) {
-  const auto& [z, y, x] = mac.window.axes;
-  const bool is_bytes = !std::is_same_v<Term, float> && !mac.packed_weights;
-  const auto* HWY_RESTRICT bytes = reinterpret_cast<const int8_t*>(sram + mac.weight_address);
-  const int32_t zero_point = mac.weight_zero_point;
-  const int64_t count = mac.input_channels;
-  const int64_t stride = mac.weight_input_stride;
-  for (int64_t tap = 0; tap < kernel_size(mac.window); ++tap) {
-    const int64_t tap_offset = tap / x.kernel / y.kernel * mac.weight_kernel_strides[0] +
-                               tap / x.kernel % y.kernel * mac.weight_kernel_strides[1] +
-                               tap % x.kernel * mac.weight_kernel_strides[2];
-    for (int64_t channel = 0; channel < mac.window.channels; ++channel) {
-      const int64_t offset = tap_offset + channel * mac.weight_output_stride;
-      Term* HWY_RESTRICT to = terms + channel * channel_stride + tap * count * term_stride;
-      if (is_bytes && stride == 1 && term_stride == 1) {
-        for (int64_t input = 0; input < count; ++input)
-          to[input] = static_cast<Term>(bytes[offset + input] - zero_point);
-        continue;
-      }
-      for (int64_t input = 0; input < count; ++input) {
-        const int64_t at = offset + input * stride;
-        if constexpr (std::is_same_v<Term, float>) {
-          to[input * term_stride] = weight_at(mac, sram, at).real();
-        } else {
-          to[input * term_stride] = static_cast<Term>(is_bytes ? bytes[at] - zero_point
-                                                               : weight_at(mac, sram, at).integer);
-        }
-      }
-    }
-  }
-}
-
-/// Whether each channel's weights lie in the SRAM as one run, in the order of the terms.
-bool has_plain_weights(const MacCommand& mac) {
-  int64_t run = mac.input_channels;
-  for (int axis = 2; axis >= 0; run *= mac.window.axes[axis--].kernel) {
-    if (mac.window.axes[axis].kernel > 1 && mac.weight_kernel_strides[axis] != run) return false;
-  }
-  return !mac.packed_weights && (mac.input_channels == 1 || mac.weight_input_stride == 1);
-}
 
 struct Work {
   const MacCommand& mac;
@@ -213,7 +111,7 @@ bool run_depthwise(const Work& work) {
   for (int64_t channel = 0; channel < channels && mac.carry.first; ++channel)
     start[channel] =
         std::bit_cast<Sum>(static_cast<int32_t>(start_sum(mac, work.sram, channel).integer));
-  std::vector<int32_t> bits(channels);
+  std::vector<int32_t> bits(round_up(channels, kLanes));
   const int64_t stride = mac.window.input_channel_stride;
   WindowPosition position(mac.window);
   for (int64_t row = 0; row < position_count(mac.window); ++row, position.advance()) {
@@ -257,8 +155,9 @@ bool has_finite_weights(const MacCommand& mac, const uint8_t* sram, int64_t term
 
 bool run_integers(const Work& work) {
   if (work.mac.depth_multiplier > 0) return run_depthwise<int16_t, int32_t>(work);
-#if HWY_TARGET == HWY_AVX3_DL
-  if (work.mac.weight_zero_point == 0) return run_product<QuadProduct, uint8_t>(work);
+#if HWY_TARGET == HWY_AVX3
+  if (work.mac.weight_zero_point == 0 && instruction_set() == InstructionSet::avx512_vnni)
+    return run_product<QuadProduct, uint8_t>(work);
 #endif
   return run_product<PairProduct, int16_t>(work);
 }
@@ -300,11 +199,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tosim {
 
-HWY_EXPORT(run_mac);
-
 bool run_mac_tuned(const MacCommand& mac, uint8_t* sram, CarriedSums& carried) {
   try {
-    return HWY_DYNAMIC_DISPATCH(run_mac)(mac, sram, carried);
+    return TOSIM_DISPATCH(run_mac)(mac, sram, carried);
   } catch (const Error&) {
     return false;
   }

@@ -14,8 +14,9 @@
 
 #include "sim/effects/array_effects.h"
 #include "sim/effects/window_position.h"
-#include "sim/kernels/rescaling.h"
+#include "sim/kernels/rescaling-inl.h"
 
+#ifdef TOSIM_HAS_WORDS
 HWY_BEFORE_NAMESPACE();
 namespace tosim::HWY_NAMESPACE {
 
@@ -27,7 +28,7 @@ class OutputStage {
       : mac_(mac), sram_(sram), position_(mac.window) {
     if (!mac.carry.last) return;
     is_tuned_ = mac.result_type == Type::int32 && mac.rescale &&
-                Rescaling::covers(mac.rescale->op) && mac.rescale->op.input_type == Type::int32 &&
+                is_plain_rescale(mac.rescale->op) && mac.rescale->op.input_type == Type::int32 &&
                 mac.output_type() == Type::int8 && mac.window.output_channel_stride == 1 &&
                 (!mac.clamp || (mac.clamp->function == ElementFunction::clamp &&
                                 mac.clamp->input_type == Type::int8 &&
@@ -36,12 +37,12 @@ class OutputStage {
     if (is_tuned_) prepare(largest_sum);
   }
 
-  /// False if a REQUIRE fails; so is an Error.
+  /// False if a REQUIRE fails; so is an Error. It reads `sums` in whole vectors.
   bool take(const int32_t* sums) {
     const int64_t channels = mac_.window.channels;
     uint8_t* const output = sram_ + (mac_.carry.last ? position_.output_address() : 0);
     position_.advance();
-    if (is_tuned_) return rescale(sums, reinterpret_cast<int8_t*>(output));
+    if (is_tuned_) return rescale(sums, output);
     const bool is_real = is_float(mac_.accumulator_type);
     for (int64_t channel = 0; channel < channels; ++channel) {
       const Scalar sum{is_real ? int64_t{static_cast<uint32_t>(sums[channel])} : sums[channel]};
@@ -58,59 +59,70 @@ class OutputStage {
   CarriedSums carried;
 
  private:
+  /// The bias and the scale of as many channels as a vector has lanes.
+  struct alignas(64) Group {
+    int32_t bias[kLanes];
+    Scale<int32_t[kLanes]> scale;
+  };
+
   void prepare(int64_t largest_sum) {
-    const int64_t channels = mac_.window.channels;
-    const Rescaling rescaling(mac_.rescale->op);
-    narrow_.resize(4 * channels);
-    wide_.resize(2 * channels);
-    for (int64_t channel = 0; channel < channels; ++channel) {
+    const ElementOp& op = mac_.rescale->op;
+    groups_.resize(ceil_div(mac_.window.channels, kLanes));
+    for (int64_t channel = 0; channel < mac_.window.channels; ++channel) {
       const auto value = [&](const ChannelValues& values) {
         return load_scalar(values.type, sram_ + values.address + channel * values.stride).integer;
       };
       const int64_t bias = mac_.bias ? value(*mac_.bias) : 0;
       const int64_t multiplier = value(mac_.rescale->multiplier);
       const int64_t shift = value(mac_.rescale->shift);
-      is_tuned_ = Rescaling::is_valid(multiplier, shift) && fits(Type::int32, bias) &&
+      is_tuned_ = is_valid_scale(multiplier, shift) && fits(Type::int32, bias) &&
                   std::abs(bias) + largest_sum <= INT32_MAX;
       if (!is_tuned_) return;
-      narrow_[channel] = static_cast<int32_t>(bias);
-      narrow_[channels + channel] = static_cast<int32_t>(multiplier);
-      narrow_[2 * channels + channel] = rescaling.negative_rounding(shift);
-      narrow_[3 * channels + channel] = Rescaling::forbidden_bits(shift);
-      wide_[channel] = rescaling.rounding(shift);
-      wide_[channels + channel] = shift;
+      Group& group = groups_[channel / kLanes];
+      group.bias[channel % kLanes] = static_cast<int32_t>(bias);
+      for_each_field(group.scale, scale_of(multiplier, shift, op.round),
+                     [&](auto& lanes, int32_t field) { lanes[channel % kLanes] = field; });
     }
-    zero_point_ = rescaling.output_zero_point;
-    low_ = mac_.clamp ? static_cast<int32_t>(mac_.clamp->first.integer) : rescaling.low;
-    high_ = mac_.clamp ? static_cast<int32_t>(mac_.clamp->second.integer) : rescaling.high;
+    zero_point_ = static_cast<int32_t>(op.second.integer);
+    low_ = mac_.clamp ? static_cast<int32_t>(mac_.clamp->first.integer) : INT8_MIN;
+    high_ = mac_.clamp ? static_cast<int32_t>(mac_.clamp->second.integer) : INT8_MAX;
   }
 
-  bool rescale(const int32_t* HWY_RESTRICT sums, int8_t* HWY_RESTRICT output) const {
-    const int64_t channels = mac_.window.channels;
-    const int32_t* HWY_RESTRICT narrow = narrow_.data();
-    const int64_t* HWY_RESTRICT wide = wide_.data();
-    const int32_t zero_point = zero_point_;
-    const int32_t low = low_;
-    const int32_t high = high_;
-    int32_t faults = 0;
-    for (int64_t channel = 0; channel < channels; ++channel) {
-      const int32_t value = sums[channel] + narrow[channel];
-      faults |= (value ^ (value >> 31)) & narrow[3 * channels + channel];
-      const int32_t scaled = scale(value, narrow[channels + channel], wide[channel],
-                                   narrow[2 * channels + channel], wide[channels + channel]);
-      output[channel] = static_cast<int8_t>(
-          std::min(std::max(scaled, low - zero_point), high - zero_point) + zero_point);
+  bool rescale(const int32_t* sums, uint8_t* output) const {
+    const hn::ScalableTag<int32_t> tag;
+    const hn::Rebind<uint8_t, decltype(tag)> bytes;
+    const Words zero_point = hn::Set(tag, zero_point_);
+    const Words low = hn::Set(tag, low_);
+    const Words high = hn::Set(tag, high_);
+    Words faults = hn::Zero(tag);
+    const Group* group = groups_.data();
+    for (int64_t left = mac_.window.channels; left > 0;
+         left -= kLanes, sums += kLanes, output += kLanes, ++group) {
+      Scale<Words> scale;
+      for_each_field(scale, group->scale, [&](Words& field, const auto& lanes) HWY_ATTR {
+        field = hn::Load(tag, lanes);
+      });
+      const Words values = hn::Add(hn::LoadU(tag, sums), hn::Load(tag, group->bias));
+      check_range(values, scale, faults);
+      const Words results =
+          hn::Min(hn::Max(hn::Add(apply_scale(values, scale), zero_point), low), high);
+      const auto narrow = hn::TruncateTo(bytes, hn::BitCast(hn::ScalableTag<uint32_t>(), results));
+      if (left >= kLanes) {
+        hn::StoreU(narrow, bytes, output);
+      } else {
+        uint8_t last[kLanes];
+        hn::StoreU(narrow, bytes, last);
+        std::memcpy(output, last, left);
+      }
     }
-    return faults == 0;
+    return hn::AllTrue(tag, hn::Eq(faults, hn::Zero(tag)));
   }
 
   const MacCommand& mac_;
   uint8_t* sram_;
   WindowPosition position_;
   bool is_tuned_ = false;
-  std::vector<int32_t>
-      narrow_;  // Each channel's bias, multiplier, negative rounding, forbidden bits.
-  std::vector<int64_t> wide_;  // Its rounding and its shift.
+  std::vector<Group> groups_;
   int32_t zero_point_ = 0;
   int32_t low_ = 0;
   int32_t high_ = 0;
@@ -118,4 +130,5 @@ class OutputStage {
 
 }  // namespace tosim::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
 #endif

@@ -6,22 +6,18 @@
 #define TOSIM_PRODUCTS_INL_H
 #endif
 
-#include <hwy/highway.h>
-
 #include <cstdint>
 #include <cstring>
 
-#if HWY_TARGET != HWY_SCALAR && !HWY_HAVE_SCALABLE
+#include "sim/kernels/words-inl.h"
+
+#ifdef TOSIM_HAS_WORDS
 HWY_BEFORE_NAMESPACE();
 namespace tosim::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 /// Operands are 32-bit words, each of one or more terms. A panel of weights has the words of this
 /// many channels side by side, for one word of terms after another.
-constexpr int64_t kLanes = HWY_LANES(int32_t);
 constexpr int64_t kPanel = 2 * kLanes;
-using Words = hn::Vec<hn::ScalableTag<int32_t>>;
 
 struct PairProduct {
   static HWY_INLINE Words add(Words sum, Words inputs, Words weights) {
@@ -42,9 +38,9 @@ struct FloatProduct {
   }
 };
 
-#if HWY_TARGET == HWY_AVX3_DL
-/// Four unsigned inputs by four signed weights, without saturation. Written as an intrinsic, g++ 12
-/// copies each sum to another register and back.
+#if HWY_TARGET == HWY_AVX3
+/// Four unsigned inputs by four signed weights, without saturation; it needs VNNI. Written as an
+/// intrinsic, g++ 12 copies each sum to another register and back.
 struct QuadProduct {
   static HWY_INLINE Words add(Words sum, Words inputs, Words weights) {
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(inputs.raw), "v"(weights.raw));
@@ -111,38 +107,49 @@ void multiply(Rows rows, int64_t count, const int32_t* weights, int64_t panels,
   }
 }
 
+/// Four words from every fourth of some rows, side by side.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> load_quads(Tag tag, const uint8_t* const* rows, int64_t offset) {
+  if constexpr (hn::MaxLanes(Tag()) == 4) {
+    return hn::BitCast(tag, hn::LoadU(hn::Repartition<uint8_t, Tag>(), *rows + offset));
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_quads(half, rows + hn::MaxLanes(half), offset),
+                       load_quads(half, rows, offset));
+  }
+}
+
 /// Makes panels from `channels` rows of `depth` words, which lie `stride_bytes` apart at any
 /// alignment. The last panel is filled up with copies of the last row.
 inline void pack_panels(const uint8_t* rows, int64_t stride_bytes, int64_t channels, int64_t depth,
                         int32_t* panels) {
-  const hn::Full128<int32_t> tag;
-  const hn::Full128<int64_t> pairs;
-  for (int64_t channel = 0; channel < (channels + kPanel - 1) / kPanel * kPanel; channel += 4) {
-    int32_t* const target = panels + channel / kPanel * depth * kPanel + channel % kPanel;
-    const uint8_t* from[4];
-    for (int row = 0; row < 4; ++row)
+  const hn::ScalableTag<int32_t> tag;
+  const hn::ScalableTag<int64_t> pairs;
+  for (int64_t channel = 0; channel < (channels + kPanel - 1) / kPanel * kPanel;
+       channel += kLanes) {
+    int32_t* target = panels + channel / kPanel * depth * kPanel + channel % kPanel;
+    const auto put = [&](auto words) HWY_ATTR {
+      hn::Store(hn::BitCast(tag, words), tag, target);
+      target += kPanel;
+    };
+    const uint8_t* from[kLanes];
+    for (int row = 0; row < kLanes; ++row)
       from[row] = rows + HWY_MIN(channel + row, channels - 1) * stride_bytes;
     int64_t word = 0;
     for (; word + 4 <= depth; word += 4) {
-      hn::Vec128<int32_t> in[4];
-      for (int row = 0; row < 4; ++row)
-        in[row] = hn::BitCast(tag, hn::LoadU(hn::Full128<uint8_t>(), from[row] + 4 * word));
+      Words in[4];
+      for (int row = 0; row < 4; ++row) in[row] = load_quads(tag, from + row, 4 * word);
       const auto low01 = hn::BitCast(pairs, hn::InterleaveLower(tag, in[0], in[1]));
       const auto low23 = hn::BitCast(pairs, hn::InterleaveLower(tag, in[2], in[3]));
       const auto high01 = hn::BitCast(pairs, hn::InterleaveUpper(tag, in[0], in[1]));
       const auto high23 = hn::BitCast(pairs, hn::InterleaveUpper(tag, in[2], in[3]));
-      hn::Store(hn::BitCast(tag, hn::InterleaveLower(pairs, low01, low23)), tag,
-                target + word * kPanel);
-      hn::Store(hn::BitCast(tag, hn::InterleaveUpper(pairs, low01, low23)), tag,
-                target + (word + 1) * kPanel);
-      hn::Store(hn::BitCast(tag, hn::InterleaveLower(pairs, high01, high23)), tag,
-                target + (word + 2) * kPanel);
-      hn::Store(hn::BitCast(tag, hn::InterleaveUpper(pairs, high01, high23)), tag,
-                target + (word + 3) * kPanel);
+      put(hn::InterleaveLower(pairs, low01, low23));
+      put(hn::InterleaveUpper(pairs, low01, low23));
+      put(hn::InterleaveLower(pairs, high01, high23));
+      put(hn::InterleaveUpper(pairs, high01, high23));
     }
-    for (; word < depth; ++word) {
-      for (int row = 0; row < 4; ++row)
-        std::memcpy(target + word * kPanel + row, from[row] + 4 * word, 4);
+    for (; word < depth; ++word, target += kPanel) {
+      for (int row = 0; row < kLanes; ++row) std::memcpy(target + row, from[row] + 4 * word, 4);
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "model/numeric/element_op.h"
@@ -7,51 +8,56 @@
 
 namespace tosim {
 
-/// RESCALE with scale32 between signed types, without branches, so that loops over it vectorise.
-struct Rescaling {
-  explicit Rescaling(const ElementOp& op)
-      : input_zero_point(static_cast<int32_t>(op.first.integer)),
-        output_zero_point(static_cast<int32_t>(op.second.integer)),
-        low(static_cast<int32_t>(lowest(op.output_type))),
-        high(static_cast<int32_t>(highest(op.output_type))),
-        rounds_twice(op.round) {}
+/// Whether an operation is a RESCALE with scale32 between signed types, which the kernels cover.
+inline bool is_plain_rescale(const ElementOp& op) {
+  const auto is_plain = [](Type type, Scalar zero_point) {
+    return type == Type::int8
+               ? fits(type, zero_point.integer)
+               : (type == Type::int16 || type == Type::int32) && zero_point.integer == 0;
+  };
+  return op.function == ElementFunction::rescale && op.scale32 && !op.input_unsigned &&
+         !op.output_unsigned && is_plain(op.input_type, op.first) &&
+         is_plain(op.output_type, op.second);
+}
 
-  static bool covers(const ElementOp& op) {
-    const auto is_plain = [](Type type, Scalar zero_point) {
-      return type == Type::int8
-                 ? fits(type, zero_point.integer)
-                 : (type == Type::int16 || type == Type::int32) && zero_point.integer == 0;
-    };
-    return op.function == ElementFunction::rescale && op.scale32 && !op.input_unsigned &&
-           !op.output_unsigned && is_plain(op.input_type, op.first) &&
-           is_plain(op.output_type, op.second);
-  }
-  static bool is_valid(int64_t multiplier, int64_t shift) {
-    return multiplier >= 0 && multiplier <= INT32_MAX && shift >= 2 && shift <= 62;
-  }
+inline bool is_valid_scale(int64_t multiplier, int64_t shift) {
+  return multiplier >= 0 && multiplier <= INT32_MAX && shift >= 2 && shift <= 62;
+}
 
-  /// What depends on the shift alone.
-  int64_t rounding(int64_t shift) const {
-    return (int64_t{1} << (shift - 1)) + (rounds_twice && shift > 31 ? 1 << 30 : 0);
-  }
-  int32_t negative_rounding(int64_t shift) const {
-    return rounds_twice && shift > 31 ? INT32_MIN : 0;
-  }
-  /// The bits that no value, nor the complement of a negative one, may have.
-  static int32_t forbidden_bits(int64_t shift) { return shift >= 32 ? 0 : -(1 << (shift - 1)); }
-
-  int32_t input_zero_point;
-  int32_t output_zero_point;
-  int32_t low;
-  int32_t high;
-  bool rounds_twice;
+/// The specification's apply_scale_32, restated for 32-bit lanes. A value in range can be moved
+/// left until the shift is at least 32. The result then lies in the product's high word, and only
+/// the low word's top two bits can carry into it, since every rounding is a multiple of 2^30.
+template <typename Lanes>
+struct Scale {
+  Lanes multiplier;
+  Lanes left_shift;
+  Lanes right_shift;        ///< Of the high word.
+  Lanes high_rounding;      ///< In units of 2^32.
+  Lanes low_rounding;       ///< In units of 2^30.
+  Lanes negative_rounding;  ///< What a negative value adds to that.
+  Lanes forbidden_bits;     ///< That no value, nor the complement of a negative one, may have.
 };
 
-/// apply_scale_32 of a value in range, whose result is below 2^30 in size.
-[[gnu::always_inline]] inline int32_t scale(int32_t value, int32_t multiplier, int64_t rounding,
-                                            int32_t negative_rounding, int64_t shift) {
-  return static_cast<int32_t>(
-      (int64_t{value} * multiplier + rounding + ((value >> 31) & negative_rounding)) >> shift);
+/// Calls `visit(field of target, the same field of source)` for each.
+template <typename To, typename From, typename Visit>
+[[gnu::always_inline]] inline void for_each_field(Scale<To>& target, const Scale<From>& source,
+                                                  const Visit& visit) {
+  visit(target.multiplier, source.multiplier);
+  visit(target.left_shift, source.left_shift);
+  visit(target.right_shift, source.right_shift);
+  visit(target.high_rounding, source.high_rounding);
+  visit(target.low_rounding, source.low_rounding);
+  visit(target.negative_rounding, source.negative_rounding);
+  visit(target.forbidden_bits, source.forbidden_bits);
+}
+
+inline Scale<int32_t> scale_of(int64_t multiplier, int64_t valid_shift, bool rounds_twice) {
+  const auto shift = static_cast<int32_t>(valid_shift);
+  const int32_t twice = rounds_twice && shift > 31 ? 1 : 0;
+  return {
+      static_cast<int32_t>(multiplier),     std::max(0, 32 - shift),      std::max(0, shift - 32),
+      shift > 32 ? 1 << (shift - 33) : 0,   (shift > 32 ? 0 : 2) + twice, -2 * twice,
+      shift >= 32 ? 0 : -(1 << (shift - 1))};
 }
 
 }  // namespace tosim

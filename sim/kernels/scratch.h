@@ -1,8 +1,7 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <cstdint>
+#include <memory>
 
 namespace tosim {
 
@@ -11,15 +10,21 @@ template <typename Element>
 class Scratch {
  public:
   Element* get(int64_t count) {
-    constexpr int64_t kSlack = 64;  // Lets whole vectors run over the end.
-    if (count + kSlack > capacity_)
-      data_ = hwy::AllocateAligned<Element>(capacity_ = 2 * count + kSlack);
-    if (!data_) throw std::bad_alloc();
-    return data_.get();
+    // The line to spare lets whole vectors run over the end.
+    const int64_t lines = count * int64_t{sizeof(Element)} / int64_t{sizeof(Line)} + 2;
+    if (lines > capacity_) {
+      data_ = std::make_unique_for_overwrite<Line[]>(2 * lines);
+      capacity_ = 2 * lines;
+    }
+    return reinterpret_cast<Element*>(data_.get());
   }
 
  private:
-  hwy::AlignedFreeUniquePtr<Element[]> data_;
+  struct alignas(64) Line {
+    unsigned char bytes[64];
+  };
+
+  std::unique_ptr<Line[]> data_;
   int64_t capacity_ = 0;
 };
 

@@ -35,13 +35,13 @@ class SocketWiring::Port final : public Receiver,
   }
   void attach(Receiver& part) { part_ = &part; }
 
-  void receive(const Hop& hop) override {
+  void receive(Hop hop) override {
     payload_.hop = hop;
     out_->b_transport(payload_, no_delay_);
   }
 
   void b_transport(HopPayload& payload, sc_core::sc_time& /*delay*/) override {
-    part_->receive(Hop(payload.hop));
+    part_->receive(payload.hop);
   }
   tlm::tlm_sync_enum nb_transport_fw(HopPayload& payload, tlm::tlm_phase& /*phase*/,
                                      sc_core::sc_time& delay) override {

@@ -24,8 +24,8 @@ class Agenda {
 
   void schedule(int64_t cycle, Sleeper& sleeper, int32_t reason = 0, int32_t detail = 0) {
     if (cycle - now_ >= kSlots) return schedule_far(cycle, {&sleeper, reason, detail});
-    const int64_t slot = cycle % kSlots;
-    slots_[slot].push_back({&sleeper, reason, detail});
+    const uint64_t slot = static_cast<uint64_t>(cycle) % kSlots;
+    slots_[slot].emplace_back(&sleeper, reason, detail);
     occupied_[slot / 64] |= uint64_t{1} << (slot % 64);
     ++near_count_;
   }
@@ -36,7 +36,11 @@ class Agenda {
  private:
   static constexpr int64_t kSlots = 512;
 
+  /// Made in place: copying one whose fields have just been written stalls the host.
   struct Entry {
+    Entry(Sleeper* sleeper, int32_t reason, int32_t detail)
+        : sleeper(sleeper), reason(reason), detail(detail) {}
+
     Sleeper* sleeper;
     int32_t reason;
     int32_t detail;

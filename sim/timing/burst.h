@@ -58,7 +58,7 @@ struct Hop {
 class Receiver {
  public:
   virtual ~Receiver() = default;
-  virtual void receive(const Hop& hop) = 0;
+  virtual void receive(Hop hop) = 0;
 };
 
 /// What all the parts of a running NPU share.

@@ -22,7 +22,7 @@ DramController::DramController(Context& context, Receiver& interconnect,
   busy_ = {.unit = static_cast<int32_t>(statistics.units.size() - 1), .operation = "transfer"};
 }
 
-void DramController::receive(const Hop& hop) {
+void DramController::receive(Hop hop) {
   const int32_t line = waiting_.size() == 1 ? 0 : hop.burst->unit;
   if (waiting_[line].empty())
     turns_.insert(std::upper_bound(turns_.begin(), turns_.end(), line), line);

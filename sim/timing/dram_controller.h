@@ -19,7 +19,7 @@ class DramController final : public Receiver, private Sleeper {
   DramController(Context& context, Receiver& interconnect,
                  std::function<void(const DramAccess&)> on_access);
 
-  void receive(const Hop& hop) override;
+  void receive(Hop hop) override;
   /// Books the last stretch of work.
   void finish();
 

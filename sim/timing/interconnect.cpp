@@ -17,7 +17,7 @@ int64_t Interconnect::cross(int64_t& free_cycle, const Burst& burst) {
                       burst.count * link_bytes_.rounded_up(burst.bytes);
 }
 
-void Interconnect::receive(const Hop& hop) {
+void Interconnect::receive(Hop hop) {
   Burst& burst = *hop.burst;
   const Space source = burst.source.space;
   if (!hop.has_data) return memories_[source - kDram]->receive(hop);

@@ -15,7 +15,7 @@ class Interconnect final : public Receiver, private Sleeper {
   /// `memories` has the way to the DRAM, and then to each tile.
   Interconnect(Context& context, std::vector<Receiver*> memories);
 
-  void receive(const Hop& hop) override;
+  void receive(Hop hop) override;
 
  private:
   static constexpr int32_t kCrossed = -1;  // Other reasons to wake are a target's index.

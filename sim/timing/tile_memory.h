@@ -15,7 +15,7 @@ class TileMemory final : public Receiver, private Sleeper {
 
   SramBanks& banks() { return banks_; }
 
-  void receive(const Hop& hop) override {
+  void receive(Hop hop) override {
     const Burst& burst = *hop.burst;
     const int64_t now = context_.agenda.now();
     const Divisor& word = banks_.words().word_bytes();

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <vector>
 
 #include "model/graph/graph_builder.h"
+#include "sim/kernels/instruction_set.h"
 #include "sim/kernels/kernels.h"
 #include "test/support/random.h"
 #include "test/support/running.h"
@@ -13,13 +13,11 @@ namespace {
 
 template <typename Test>
 void on_every_target(const Test& test) {
-  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-    const int64_t target = targets & -targets;
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
+  for (int set = 0, best = static_cast<int>(instruction_set()); set <= best; ++set) {
+    SCOPED_TRACE(set);
+    instruction_set() = static_cast<InstructionSet>(set);
     test();
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(Kernels, EqualThePlainLoopOnFullRangeData) {

@@ -1,0 +1,128 @@
+// Gathers the inputs and weights of a MAC command as rows of terms. Highway includes this once for
+// each instruction set.
+#if defined(TOSIM_TERMS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TOSIM_TERMS_INL_H
+#undef TOSIM_TERMS_INL_H
+#else
+#define TOSIM_TERMS_INL_H
+#endif
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/effects/array_effects.h"
+#include "sim/effects/window_position.h"
+#include "sim/kernels/words-inl.h"
+
+#ifdef TOSIM_HAS_WORDS
+HWY_BEFORE_NAMESPACE();
+namespace tosim::HWY_NAMESPACE {
+
+/// Terms are uint8 for the quad product, int16 for the pair product, or float.
+template <typename Term>
+HWY_INLINE Term input_term(const MacCommand& mac, const uint8_t* bytes, int32_t zero_point) {
+  if constexpr (std::is_same_v<Term, float>) return load_scalar(mac.input_type, bytes).real();
+  if constexpr (std::is_same_v<Term, uint8_t>) return *bytes ^ 0x80;
+  return static_cast<Term>(static_cast<int8_t>(*bytes) - zero_point);
+}
+
+template <typename Term>
+HWY_INLINE void copy_inputs(const MacCommand& mac, const uint8_t* HWY_RESTRICT from, int64_t count,
+                            Term* HWY_RESTRICT to) {
+  const int64_t stride = mac.window.input_channel_stride;
+  const int32_t zero_point = mac.input_zero_point;
+  if (std::is_same_v<Term, float> && mac.input_type == Type::fp32 && stride == 4) {
+    std::memcpy(to, from, count * stride);
+  } else if (std::is_same_v<Term, uint8_t> && stride == 1) {
+    // Whole vectors run over the end, where the SRAM has slack and later terms will overwrite.
+    const hn::ScalableTag<uint8_t> tag;
+    for (int64_t index = 0; index < count; index += 4 * kLanes) {
+      hn::StoreU(hn::Xor(hn::LoadU(tag, from + index), hn::Set(tag, 0x80)), tag,
+                 reinterpret_cast<uint8_t*>(to) + index);
+    }
+  } else if (stride == 1) {
+    for (int64_t index = 0; index < count; ++index)
+      to[index] = input_term<Term>(mac, from + index, zero_point);
+  } else {
+    for (int64_t index = 0; index < count; ++index)
+      to[index] = input_term<Term>(mac, from + index * stride, zero_point);
+  }
+}
+
+/// All the terms of one output position.
+template <typename Term>
+void gather_row(const MacCommand& mac, const uint8_t* sram, const WindowPosition& position,
+                Term padding, Term* row) {
+  const auto& [z, y, x] = mac.window.axes;
+  const int64_t channels = mac.input_channels;
+  const int64_t begin = std::min(position.taps(2).begin, x.kernel);
+  const int64_t end = std::max(begin, position.taps(2).end);
+  const int64_t taps_in_run =
+      x.dilation * x.input_stride == channels * mac.window.input_channel_stride ? end - begin : 1;
+  for (int64_t tap_z = 0; tap_z < z.kernel; ++tap_z) {
+    for (int64_t tap_y = 0; tap_y < y.kernel; ++tap_y, row += x.kernel * channels) {
+      if (tap_z < position.taps(0).begin || tap_z >= position.taps(0).end ||
+          tap_y < position.taps(1).begin || tap_y >= position.taps(1).end) {
+        std::fill_n(row, x.kernel * channels, padding);
+        continue;
+      }
+      std::fill_n(row, begin * channels, padding);
+      const int64_t address = mac.window.input_address + position.input_offset(0, tap_z) +
+                              position.input_offset(1, tap_y);
+      for (int64_t tap = begin; tap < end; tap += taps_in_run)
+        copy_inputs(mac, sram + address + position.input_offset(2, tap), taps_in_run * channels,
+                    row + tap * channels);
+      std::fill_n(row + end * channels, (x.kernel - end) * channels, padding);
+    }
+  }
+}
+
+/// Writes each channel's weights as terms, `channel_stride` apart and their own `term_stride`
+/// apart.
+template <typename Term>
+void gather_weights(const MacCommand& mac, const uint8_t* sram, Term* HWY_RESTRICT terms,
+                    int64_t channel_stride, int64_t term_stride) {
+  const auto& [z, y, x] = mac.window.axes;
+  const bool is_bytes = !std::is_same_v<Term, float> && !mac.packed_weights;
+  const auto* HWY_RESTRICT bytes = reinterpret_cast<const int8_t*>(sram + mac.weight_address);
+  const int32_t zero_point = mac.weight_zero_point;
+  const int64_t count = mac.input_channels;
+  const int64_t stride = mac.weight_input_stride;
+  for (int64_t tap = 0; tap < kernel_size(mac.window); ++tap) {
+    const int64_t tap_offset = tap / x.kernel / y.kernel * mac.weight_kernel_strides[0] +
+                               tap / x.kernel % y.kernel * mac.weight_kernel_strides[1] +
+                               tap % x.kernel * mac.weight_kernel_strides[2];
+    for (int64_t channel = 0; channel < mac.window.channels; ++channel) {
+      const int64_t offset = tap_offset + channel * mac.weight_output_stride;
+      Term* HWY_RESTRICT to = terms + channel * channel_stride + tap * count * term_stride;
+      if (is_bytes && stride == 1 && term_stride == 1) {
+        for (int64_t input = 0; input < count; ++input)
+          to[input] = static_cast<Term>(bytes[offset + input] - zero_point);
+        continue;
+      }
+      for (int64_t input = 0; input < count; ++input) {
+        const int64_t at = offset + input * stride;
+        if constexpr (std::is_same_v<Term, float>) {
+          to[input * term_stride] = weight_at(mac, sram, at).real();
+        } else {
+          to[input * term_stride] = static_cast<Term>(is_bytes ? bytes[at] - zero_point
+                                                               : weight_at(mac, sram, at).integer);
+        }
+      }
+    }
+  }
+}
+
+/// Whether each channel's weights lie in the SRAM as one run, in the order of the terms.
+inline bool has_plain_weights(const MacCommand& mac) {
+  int64_t run = mac.input_channels;
+  for (int axis = 2; axis >= 0; run *= mac.window.axes[axis--].kernel) {
+    if (mac.window.axes[axis].kernel > 1 && mac.weight_kernel_strides[axis] != run) return false;
+  }
+  return !mac.packed_weights && (mac.input_channels == 1 || mac.weight_input_stride == 1);
+}
+
+}  // namespace tosim::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+#endif
