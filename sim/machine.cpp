@@ -32,6 +32,8 @@ Machine::Machine(const Program& program, const Config& config, const SimulationO
       interconnect_(context_, ways_to_memories(config, wiring)),
       processor_(context_, *this, wiring.from_part(config.tiles + 1), program, options.loop_limit) {
   if (options.check_hazards) hazards_.emplace(program);
+  if (options.second_thread && !options.timing_only)
+    effects_.emplace(executor_, [this] { report_progress(); });
   wiring.attach_interconnect(interconnect_);
   wiring.attach_part(0, dram_controller_);
   UnitHost& host = *this;
@@ -51,6 +53,7 @@ Machine::Machine(const Program& program, const Config& config, const SimulationO
 }
 
 void Machine::execute(const Issued& issued) {
+  if (effects_) return effects_->push(issued.index, issued.command);
   if (!options_.timing_only || issued.command.steers)
     executor_.execute(issued.index, issued.command);
 }
@@ -58,11 +61,17 @@ void Machine::execute(const Issued& issued) {
 void Machine::admit(const Issued& issued) {
   validate_command(program_, issued.index, issued.command);
   if (hazards_) hazards_->observe(issued.index, issued.command);
-  if (options_.on_progress && recorder_.statistics().commands % 64 == 0)
-    options_.on_progress({now(), processor_.fraction_done()});
+  if (recorder_.statistics().commands % 64 == 0) report_progress();
+}
+
+void Machine::report_progress() const {
+  if (!options_.on_progress) return;
+  options_.on_progress(
+      {now(), processor_.fraction_done() * (effects_ ? effects_->fraction_applied() : 1)});
 }
 
 bool Machine::read_condition(int64_t address) {
+  apply_effects();
   uint8_t condition = 0;
   dram_.read(address, {&condition, 1});
   return condition != 0;
@@ -91,14 +100,20 @@ void Machine::report_deadlock() {
 }
 
 bool Machine::run_until(int64_t cycle) {
-  while (!processor_.end_cycle() && now() < cycle) {
-    if (context_.agenda.empty()) report_deadlock();
-    context_.agenda.run_next_cycle();
+  try {
+    while (!processor_.end_cycle() && now() < cycle) {
+      if (context_.agenda.empty()) report_deadlock();
+      context_.agenda.run_next_cycle();
+    }
+  } catch (const Error&) {
+    apply_effects();  // The failure of an earlier command goes first.
+    throw;
   }
   return processor_.end_cycle().has_value();
 }
 
 SimulationResult Machine::take_result() {
+  apply_effects();
   if (hazards_) hazards_->finish();
   const int64_t cycles = *processor_.end_cycle();
   for (const auto& unit : units_) unit->book_until(cycles);

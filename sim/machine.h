@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/effects/effect_queue.h"
 #include "sim/effects/executor.h"
 #include "sim/hazards/hazard_checker.h"
 #include "sim/simulate.h"
@@ -44,12 +45,17 @@ class Machine final : private UnitHost, private StreamHost {
   Unit& unit(Queue queue) override { return *units_[queue.tile * units_per_tile_ + queue.unit]; }
   void execute(const Issued& issued) override;
   void read_sram(int32_t tile, int64_t address, std::span<uint8_t> bytes) override {
+    apply_effects();
     executor_.read_sram(tile, address, bytes);
   }
   void notice(const Unit& unit, bool is_done) override { processor_.notice(unit, is_done); }
   void admit(const Issued& issued) override;
   bool read_condition(int64_t address) override;
   void clear_semaphores() override;
+  void apply_effects() {
+    if (effects_) effects_->drain();
+  }
+  void report_progress() const;
   [[noreturn]] void report_deadlock();
 
   const Program& program_;
@@ -58,6 +64,7 @@ class Machine final : private UnitHost, private StreamHost {
   Recorder recorder_;
   Context context_;
   Executor executor_;
+  std::optional<EffectQueue> effects_;
   std::optional<HazardChecker> hazards_;
   int64_t units_per_tile_;
   DramController dram_controller_;

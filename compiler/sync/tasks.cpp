@@ -47,8 +47,9 @@ void TaskList::derive_needs(int32_t lane) {
     const History& history = memories_[access.space - kDram];
     for (const std::vector<LaneLog>* logs : {&history.writes, &history.reads}) {
       for (const auto& [other, log] : *logs) {
-        if (const auto conflict =
-                log.find_conflict(access, clocks_.known_count(lane, other), kMostSearchSteps))
+        const int32_t known_count = clocks_.known_count(lane, other);
+        if (!log.has_any_after(known_count)) continue;
+        if (const auto conflict = log.find_conflict(access, known_count, kMostSearchSteps))
           conflicts_.push_back(static_cast<TaskId>(conflict->command));
       }
       if (!access.writes) break;

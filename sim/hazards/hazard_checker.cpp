@@ -159,7 +159,9 @@ class HazardChecker::State {
     const int32_t queue = number_of(command.queue);
     const auto check_against = [&](const std::vector<QueueLog>& logs, bool writes) {
       for (const auto& [other, log] : logs) {
-        const auto conflict = log.find_conflict(access, clocks_.known_count(queue, other));
+        const int32_t known_count = clocks_.known_count(queue, other);
+        if (!log.has_any_after(known_count)) continue;
+        const auto conflict = log.find_conflict(access, known_count);
         if (!conflict) continue;
         fail(Failure::fault, "hazard: {} {} {} and {} {} {}, but no semaphore orders them",
              describe_command(program_, conflict->command), verb(writes), to_text(conflict->access),

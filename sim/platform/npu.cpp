@@ -178,7 +178,7 @@ class Npu::Core final : public sc_core::sc_module, public tlm::tlm_fw_transport_
   sc_core::sc_event started_;
   sc_core::sc_event status_changed_;
   Program bare_program_;
-  SimulationOptions bare_options_{.check_hazards = false};
+  SimulationOptions bare_options_{.check_hazards = false, .second_thread = false};
   std::optional<Job> bare_job_;
   Job* job_;
   bool is_own_run_;

@@ -37,7 +37,8 @@ class SocketWiring::Port final : public Receiver,
 
   void receive(Hop hop) override {
     payload_.hop = hop;
-    out_->b_transport(payload_, no_delay_);
+    if (target_ == nullptr) target_ = out_.operator->();
+    target_->b_transport(payload_, no_delay_);
   }
 
   void b_transport(HopPayload& payload, sc_core::sc_time& /*delay*/) override {
@@ -61,6 +62,7 @@ class SocketWiring::Port final : public Receiver,
  private:
   tlm::tlm_initiator_socket<32, HopProtocol> out_;
   tlm::tlm_target_socket<32, HopProtocol> in_;
+  tlm::tlm_blocking_transport_if<HopPayload>* target_ = nullptr;  // What `out_` is bound to.
   HopPayload payload_;
   sc_core::sc_time no_delay_;
   Receiver* part_ = nullptr;

@@ -4,7 +4,7 @@
 
 namespace tosim {
 
-void Agenda::schedule_far(int64_t cycle, const Entry& entry) { far_.emplace(cycle, entry); }
+void Agenda::schedule_far(int64_t cycle, Entry* entry) { far_.emplace(cycle, entry); }
 
 int64_t Agenda::next_cycle() const {
   if (near_count_ == 0) return far_.begin()->first;
@@ -17,18 +17,17 @@ int64_t Agenda::next_cycle() const {
 void Agenda::run_next_cycle() {
   now_ = next_cycle();
   while (!far_.empty() && far_.begin()->first - now_ < kSlots) {
-    const auto [cycle, entry] = *far_.begin();
-    schedule(cycle, *entry.sleeper, entry.reason, entry.detail);
+    append(far_.begin()->first, far_.begin()->second);
     far_.erase(far_.begin());
   }
-  const int64_t slot = now_ % kSlots;
-  std::vector<Entry>& due = slots_[slot];
-  for (std::size_t index = 0; index < due.size(); ++index) {
-    const Entry entry = due[index];
-    entry.sleeper->wake(entry.reason, entry.detail);
+  const uint64_t slot = static_cast<uint64_t>(now_) % kSlots;
+  Slot& due = slots_[slot];
+  for (Entry* entry = due.first; entry != nullptr; --near_count_) {
+    entry->sleeper->wake(entry->reason, entry->detail);
+    entry = std::exchange(entry->next, std::exchange(spare_, entry));
   }
-  near_count_ -= std::ssize(due);
-  due.clear();
+  due.first = nullptr;
+  due.end = &due.first;
   occupied_[slot / 64] &= ~(uint64_t{1} << (slot % 64));
 }
 

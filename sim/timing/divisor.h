@@ -19,7 +19,9 @@ class Divisor {
   int64_t quotient(int64_t number) const {
     return shift_ >= 0 ? number >> shift_ : number / value_;
   }
-  int64_t remainder(int64_t number) const { return number - quotient(number) * value_; }
+  int64_t remainder(int64_t number) const {
+    return shift_ >= 0 ? number & (value_ - 1) : number % value_;
+  }
   int64_t rounded_up(int64_t number) const { return quotient(number + value_ - 1); }
   /// How many aligned blocks of this size some bytes touch.
   int64_t blocks(int64_t address, int64_t bytes) const {

@@ -28,9 +28,19 @@ class WordCounter {
  public:
   explicit WordCounter(const Config::Sram& sram);
 
-  int64_t bank_of(int64_t word) const {
-    const int64_t unit = interleave_.quotient(word);
-    return banks_.remainder(skew_ ? unit + banks_.quotient(unit) : unit);
+  /// Calls `visit(bank)` for each word from `word` up to `end`.
+  template <typename Visit>
+  [[gnu::always_inline]] void for_each_bank(int64_t word, int64_t end, const Visit& visit) const {
+    if (usual_shift_ >= 0) {
+      const int64_t mask = banks_.value() - 1;
+      for (const int shift = usual_shift_; word < end; ++word)
+        visit((word + (word >> shift)) & mask);
+      return;
+    }
+    for (; word < end; ++word) {
+      const int64_t unit = interleave_.quotient(word);
+      visit(banks_.remainder(skew_ ? unit + banks_.quotient(unit) : unit));
+    }
   }
   const Divisor& word_bytes() const { return word_bytes_; }
   const Divisor& round_words() const { return round_words_; }
@@ -56,6 +66,7 @@ class WordCounter {
   Divisor banks_;
   Divisor round_words_;
   bool skew_;
+  int usual_shift_ = -1;  // Gives the skew, for a power of two of banks that take words in turn.
   std::vector<std::pair<int64_t, int64_t>> runs_;  // First and end words.
 };
 
@@ -70,10 +81,29 @@ class SramBanks {
   WordCounter& words() { return words_; }
 
   /// Both queue accesses in cycle `now`, and return the cycle in which they are done.
-  int64_t access_run(int64_t now, int64_t address, int64_t bytes);
+  int64_t access_run(int64_t now, int64_t address, int64_t bytes) {
+    const int64_t word = words_.word_bytes().quotient(address);
+    const int64_t end = words_.word_bytes().quotient(address + bytes - 1) + 1;
+    const auto start = static_cast<double>(now);
+    return whole_cycle(end - word < words_.round_words().value() ? access_each(start, word, end)
+                                                                 : access_rounds(start, word, end));
+  }
   int64_t access(int64_t now, std::span<const float> accesses);
 
  private:
+  /// Rounds up, but not for the dust that sums of fractions gather.
+  static int64_t whole_cycle(double cycle) { return static_cast<int64_t>(cycle + 0.9999); }
+
+  double access_each(double start, int64_t word, int64_t end) {
+    double done = start;
+    words_.for_each_bank(word, end,
+                         [&, free = free_cycle_.data(), cycles = access_cycles_](int64_t bank) {
+                           done = std::max(done, free[bank] = std::max(free[bank], start) + cycles);
+                         });
+    return done;
+  }
+  double access_rounds(double start, int64_t word, int64_t end);
+
   WordCounter words_;
   double access_cycles_;
   std::vector<double> free_cycle_;

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <string>
 #include <vector>
 
 #include "model/graph/graph_builder.h"
@@ -54,6 +55,26 @@ TEST(Control, ALoopStopsAtItsLimit) {
   run_model({.graph = fibonacci(5)}, {}, {.simulation = {.loop_limit = 5}});
   expect_failure(Failure::bad_input, {"WHILE_LOOP", "limit of 4"},
                  [] { run_model({.graph = fibonacci(5)}, {}, {.simulation = {.loop_limit = 4}}); });
+}
+
+TEST(Control, AnOverflowEarlyInALongProgramIsWhatStopsIt) {
+  GraphBuilder graph;
+  const TensorId input = graph.input("x", Type::int32, {4096});
+  graph.output(graph.add(OpKind::add, {input, graph.constant_of(Type::int32, {1}, {INT32_MAX})},
+                         Type::int32, {4096}));
+  const Model model{.graph = graph.finish()};
+  const auto message = [&](bool second_thread) {
+    try {
+      run_model(model, config_with({"sram.size=256"}),
+                {.simulation = {.second_thread = second_thread}});
+    } catch (const Error& error) {
+      EXPECT_EQ(error.failure(), Failure::unpredictable);
+      return std::string(error.what());
+    }
+    return std::string();
+  };
+  EXPECT_NE(message(true), "");
+  EXPECT_EQ(message(true), message(false));
 }
 
 TEST(Control, AVariableKeepsItsValueFromOneInferenceToTheNext) {

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <optional>
 #include <vector>
 
 #include "model/graph/graph_builder.h"
@@ -52,6 +53,54 @@ TEST(Kernels, EqualThePlainLoopOnFullRangeData) {
     }
   });
   EXPECT_GE(tuned, 40);
+}
+
+/// Rescales values of int32 with the tuned kernel; nothing if that declines.
+std::optional<std::vector<int32_t>> rescaled(const ElementOp& op, std::vector<int32_t> values,
+                                             int64_t multiplier, int64_t shift) {
+  const int64_t count = std::ssize(values);
+  const ChainCommand chain{{count},
+                           {{.type = Type::int32, .strides = {4}},
+                            {ChainInput::Kind::immediate, Type::int32, 0, {}, {multiplier}},
+                            {ChainInput::Kind::immediate, Type::int8, 0, {}, {shift}}},
+                           {{op, {0, 1, 2}}},
+                           4 * count,
+                           {4}};
+  values.resize(2 * count);
+  if (!run_chain_tuned(chain, reinterpret_cast<uint8_t*>(values.data()))) return std::nullopt;
+  return std::vector(values.begin() + count, values.end());
+}
+
+TEST(Kernels, RescaleAsTheSpecificationAtEveryShift) {
+  int tuned = 0;
+  on_every_target([&] {
+    Random random(1);
+    for (int64_t trial = 0; trial < 2000; ++trial) {
+      const ElementOp op{.function = ElementFunction::rescale,
+                         .input_type = Type::int32,
+                         .output_type = Type::int32,
+                         .round = trial % 2 == 0,
+                         .scale32 = true};
+      const int64_t shift = 2 + trial % 61;
+      const auto multiplier =
+          random.pick<int64_t>({0, 1 << 30, 3 << 29, INT32_MAX, random.between(0, INT32_MAX)});
+      const int64_t bound = int64_t{1} << std::min<int64_t>(31, shift - 1);
+      std::vector<int32_t> values = {0, 1, -1, static_cast<int32_t>(-bound),
+                                     static_cast<int32_t>(bound - 1)};
+      while (values.size() < 37)
+        values.push_back(
+            static_cast<int32_t>(random.between(-bound, bound - 1) >> random.between(0, 20)));
+      const auto results = rescaled(op, values, multiplier, shift);
+      if (!results) continue;
+      ++tuned;
+      for (size_t index = 0; index < values.size(); ++index)
+        ASSERT_EQ((*results)[index], evaluate(op, {values[index]}, {multiplier}, {shift}).integer)
+            << values[index] << " by " << multiplier << " and " << shift;
+      values.back() = static_cast<int32_t>(bound);
+      EXPECT_EQ(rescaled(op, values, multiplier, shift).has_value(), shift >= 32);
+    }
+  });
+  EXPECT_GE(tuned, 2000);
 }
 
 TEST(Kernels, GiveWholeGraphsTheInterpretersBits) {
