@@ -11,8 +11,11 @@
 namespace tosim {
 namespace {
 
-/// Waiting for a command this far back costs next to nothing, so the search need not go on.
-constexpr int64_t kMostSearchSteps = 64;
+/// Waiting for a command this far back costs next to nothing, so the search need not go on. Only
+/// weights run many layers ahead.
+int64_t most_search_steps(int32_t lane) {
+  return static_cast<Lane>(lane % kLanes) == Lane::prefetch ? 2048 : 64;
+}
 
 }  // namespace
 
@@ -49,7 +52,7 @@ void TaskList::derive_needs(int32_t lane) {
       for (const auto& [other, log] : *logs) {
         const int32_t known_count = clocks_.known_count(lane, other);
         if (!log.has_any_after(known_count)) continue;
-        if (const auto conflict = log.find_conflict(access, known_count, kMostSearchSteps))
+        if (const auto conflict = log.find_conflict(access, known_count, most_search_steps(lane)))
           conflicts_.push_back(static_cast<TaskId>(conflict->command));
       }
       if (!access.writes) break;
