@@ -183,6 +183,7 @@ void Estimator::choose_block(const Dims& block) {
               : loop == channel ? 1
                                 : 2] *= real(layer_.loops[loop]) / real(counts[loop] * block[loop]);
   }
+  block_pixels_ = product(block, 0, channel);
   pixel_blocks_ = product(counts, 0, channel);
   channel_blocks_ = counts[channel];
   reduction_blocks_ = product(counts, channel + 1, counts.size());
@@ -284,6 +285,11 @@ void Estimator::estimate(Mapping& mapping) const {
   mapping.cycles +=
       commands / tiles * std::min(kLongestCommandPenalty, kCommandPenaltyShare * pace) +
       kLinkPenalty * link;
+  const bool is_one_row = block_pixels_ * mapping.pixel_ways == 1;
+  const int64_t stripes = pixel_rounds * (is_one_row ? channel_rounds : 1);
+  mapping.cycles +=
+      2 * real(std::max<int64_t>(0, setting_.rolling_bytes - stripes * setting_.stripe_bytes)) /
+      config_.dram.bytes_per_cycle;
   // What does not fit pushes activations out to DRAM and back.
   mapping.cycles += 2 * tiles *
                     real(std::max<int64_t>(0, mapping.sram_bytes - setting_.free_bytes)) /

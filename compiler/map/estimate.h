@@ -70,6 +70,7 @@ class Estimator {
   Operand output_;
   std::vector<Flow> flows_;  // The inputs, then any output.
 
+  int64_t block_pixels_ = 1;
   int64_t pixel_blocks_ = 1;
   int64_t channel_blocks_ = 1;
   int64_t reduction_blocks_ = 1;

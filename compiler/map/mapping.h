@@ -37,6 +37,10 @@ struct Setting {
   uint32_t inputs_on_chip = 0;  ///< A bit for each.
   bool output_stays = false;
   bool is_striped = false;
+  /// The whole size of the activations that roll through or past the layer, which must wait for a
+  /// round of it, and the room on all tiles for the part that waits.
+  int64_t rolling_bytes = 0;
+  int64_t stripe_bytes = 0;
 };
 
 /// Where activations live, and which layers run in stripes.

@@ -21,7 +21,9 @@ std::vector<int64_t> signature(const Network& network, const Layer& layer, const
                               setting.free_bytes,
                               setting.inputs_on_chip,
                               setting.output_stays ? 1 : 0,
-                              setting.is_striped ? 1 : 0};
+                              setting.is_striped ? 1 : 0,
+                              setting.rolling_bytes,
+                              setting.stripe_bytes};
   const auto add = [&](const Dims& dims) {
     key.push_back(dims.size());
     key.insert(key.end(), dims.begin(), dims.end());

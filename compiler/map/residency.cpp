@@ -16,7 +16,7 @@ constexpr double kActivationShare = 0.8;
 constexpr double kCrowdedShare = 0.55;
 constexpr double kStripeWeightShare = 0.4;
 
-constexpr int32_t kLongestGroup = 24;
+constexpr int32_t kLongestGroup = 64;
 
 class ResidencyPlanner {
  public:
@@ -36,6 +36,7 @@ class ResidencyPlanner {
     std::iota(result_.groups.begin(), result_.groups.end(), 0);
     if (config_.compiler.stripes && config_.compiler.overlap_layers) form_groups();
     spill();
+    find_rolling();
     for (int32_t number = 0; number < count_; ++number)
       result_.settings.push_back(setting_of(number));
     return std::move(result_);
@@ -52,7 +53,8 @@ class ResidencyPlanner {
     int64_t bytes = 0;
     for (const Operand& input : layer.inputs) {
       const Storage& storage = network_.storages[input.view.storage];
-      const uint32_t pixel_loops = (1U << (layer.parallel_loops - 1)) - 1;
+      const bool is_list = layer.parallel_loops == 1 && storage.kind != Storage::Kind::constant;
+      const uint32_t pixel_loops = is_list ? 1 : (1U << (layer.parallel_loops - 1)) - 1;
       if ((input.loop_mask() & pixel_loops) == 0)
         bytes += sorted(input.view).shape.product() * storage.element_bytes;
     }
@@ -111,6 +113,38 @@ class ResidencyPlanner {
     }
   }
 
+  /// Whether a layer's rounds go through an input from its start to its end.
+  static bool walks_along(const Layer& layer, const Operand& input) {
+    for (const int64_t axis : storage_order(input.view)) {
+      if (input.view.shape[static_cast<int>(axis)] == 1 ||
+          input.view.strides[static_cast<int>(axis)] == 0)
+        continue;
+      const int loop = input.axes[axis].loop;
+      return loop >= 0 && loop < layer.parallel_loops && layer.loops[loop] > 1;
+    }
+    return false;
+  }
+
+  void find_rolling() {
+    rolling_bytes_.assign(count_, 0);
+    std::vector<bool> follows(count_);  // Whether a layer works on one stripe after another.
+    for (int32_t number = 0; number < count_; ++number) {
+      const Layer& layer = network_.layers[number];
+      follows[number] = result_.groups[number] == number;
+      for (const Operand& input : layer.inputs) {
+        const StorageId id = input.view.storage;
+        if (!result_.stays[id] || !walks_along(layer, input)) continue;
+        const int32_t writer = uses_.writers[id].front();
+        follows[number] = follows[number] || (follows[writer] && writer >= result_.groups[number]);
+      }
+    }
+    for (StorageId id = 0; id < std::ssize(network_.storages); ++id) {
+      if (!result_.stays[id] || whole_span(id).second >= 0) continue;
+      for (int32_t number = uses_.writers[id].front(); number <= uses_.readers[id].back(); ++number)
+        rolling_bytes_[number] += follows[number] ? bytes_of(id) : 0;
+    }
+  }
+
   Setting setting_of(int32_t number) const {
     const Layer& layer = network_.layers[number];
     const int32_t group = result_.groups[number];
@@ -123,6 +157,10 @@ class ResidencyPlanner {
     Setting setting{.free_bytes = std::max(size_bytes / 8, size_bytes - live_bytes / config_.tiles),
                     .output_stays = layer.output && result_.stays[layer.output->storage],
                     .is_striped = members > 1};
+    if (setting.is_striped && layer.as<MacKernel>() == nullptr) {
+      setting.rolling_bytes = rolling_bytes_[number];
+      setting.stripe_bytes = setting.free_bytes * config_.tiles / 2;
+    }
     if (setting.is_striped)
       setting.free_bytes =
           setting.free_bytes / (members + 2) + stripe_weight_bytes(layer).value_or(0);
@@ -138,6 +176,7 @@ class ResidencyPlanner {
   int32_t count_;
   double total_bytes_;
   Residency result_;
+  std::vector<int64_t> rolling_bytes_;
   std::vector<int64_t> after_bytes_;  // Of the whole activations that stay, after each layer.
 };
 

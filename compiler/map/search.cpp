@@ -56,7 +56,9 @@ class Search {
                          : is_mac_ ? 8
                                    : config_.vector.lanes;
     for (const int64_t channels : sizes_for(layer_.loops[channel_], unit, config_.tiles)) {
-      if (choice_.best && channels < unit / 2 && channels < layer_.loops[channel_]) break;
+      const bool may_roll = setting_.rolling_bytes > setting_.stripe_bytes;
+      if (choice_.best && channels < unit / 2 && channels < layer_.loops[channel_] && !may_roll)
+        break;
       double least = INFINITY;
       for (Dims block : pixels) {
         block[channel_] = channels;

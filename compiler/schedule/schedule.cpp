@@ -93,17 +93,25 @@ class Scheduler {
   }
 
   /// Runs a layer's rounds up to this one, each after what it needs. Its producers keep one round
-  /// ahead, so that a unit has work while their results are on their way.
+  /// ahead, so that a unit has work while their results are on their way; but not along the many
+  /// layers of a softmax or a norm, where the leads would add up to more than the SRAM holds.
   void run_through(int32_t round) {
     const int32_t layer = schedule_.rounds[round].layer;
     while (next_rounds_[layer] <= round) {
       const int32_t next = next_rounds_[layer]++;
-      for (const int32_t needed : needs_[next])
-        run_through(std::min(needed + 1, last_round(schedule_.rounds[needed].layer)));
+      for (const int32_t needed : needs_[next]) {
+        const int32_t producer = schedule_.rounds[needed].layer;
+        const int32_t lead = is_row_wise(producer) && is_row_wise(layer) ? 0 : 1;
+        run_through(std::min(needed + lead, last_round(producer)));
+      }
       order_.push_back(next);
     }
   }
 
+  bool is_row_wise(int32_t number) const {
+    const Layer& layer = network_.layers[number];
+    return layer.as<ChainKernel>() != nullptr || layer.as<ReduceKernel>() != nullptr;
+  }
   int32_t last_round(int32_t layer) const { return first_rounds_[layer + 1] - 1; }
 
   void run_group(int32_t begin, int32_t end) {
