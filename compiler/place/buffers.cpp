@@ -88,16 +88,36 @@ void Buffers::evict_from(int32_t tile, int64_t address, int64_t bytes) {
   }
 }
 
+int64_t Buffers::bytes_for(const View& request) const {
+  return round_up(request.shape.product() * network_.storages[request.storage].element_bytes,
+                  buffer_alignment(config_));
+}
+
+std::optional<BufferId> Buffers::allocate_resident(int32_t tile, const View& request,
+                                                   int32_t layer) {
+  const int64_t bytes = bytes_for(request);
+  int64_t& end = resident_ends_[tile];
+  if (end + bytes > config_.sram.size_bytes || resident_sources_.contains(request))
+    return std::nullopt;
+  return create(tile, std::exchange(end, end + bytes), bytes, request, layer);
+}
+
+/// Where a constant stays to be copied from. The first call loads it into the emptiest tile.
+std::optional<BufferId> Buffers::find_resident_source(const View& request, int32_t layer) {
+  if (network_.storages[request.storage].kind != Storage::Kind::constant) return std::nullopt;
+  if (const auto known = resident_sources_.find(request); known != resident_sources_.end())
+    return known->second;
+  const auto emptiest = std::min_element(resident_ends_.begin(), resident_ends_.end());
+  const std::optional<BufferId> id =
+      allocate_resident(static_cast<int32_t>(emptiest - resident_ends_.begin()), request, layer);
+  if (!id) return std::nullopt;
+  copy_in(dram_.locate(request), dense_view(0, request.shape), {&*id, 1}, layer, -1);
+  return resident_sources_[request] = *id;
+}
+
 std::optional<BufferId> Buffers::allocate(int32_t tile, const View& request, int32_t layer,
                                           Purpose purpose, int64_t depth) {
-  const Storage& storage = network_.storages[request.storage];
-  const int64_t bytes =
-      round_up(request.shape.product() * storage.element_bytes, buffer_alignment(config_));
-  if (storage.kind == Storage::Kind::constant &&
-      resident_ends_[tile] + bytes <= config_.sram.size_bytes) {
-    return create(tile, std::exchange(resident_ends_[tile], resident_ends_[tile] + bytes), bytes,
-                  request, layer);
-  }
+  const int64_t bytes = bytes_for(request);
   const SramMap& map = maps_[tile];
   std::optional<int64_t> address;
   if (purpose == Purpose::single) address = map.find_free(bytes, step_, false);
@@ -145,23 +165,26 @@ void Buffers::copy_in(const View& source, const View& target, std::span<const Bu
   if (from >= 0) touch(from, task);
 }
 
-void Buffers::load(std::span<const BufferId> ids, int32_t layer) {
+void Buffers::load(std::span<const BufferId> ids, int32_t layer, bool keeps) {
   const View request = buffers_[ids[0]].request;
   for (const BufferId id : ids) copies_[buffers_[id].tile][request] = id;
+  const auto copy_from = [&](BufferId home, const View& elements, const View& target) {
+    View source = home < 0 ? dram_.locate(elements) : *buffers_[home].frame.locate(elements);
+    if (home >= 0) source.storage = buffers_[home].tile;
+    copy_in(source, target, ids, layer, home);
+  };
   const std::vector<Piece> pieces = schedule_.patches.covers(request.storage)
                                         ? schedule_.patches.split(request)
                                         : std::vector<Piece>();
   if (std::all_of(pieces.begin(), pieces.end(),
                   [&](const Piece& piece) { return patches_[piece.patch].home < 0; })) {
-    return copy_in(dram_.locate(request), dense_view(0, request.shape), ids, layer, -1);
+    const BufferId home = !keeps || buffers_[ids[0]].is_resident
+                              ? -1
+                              : find_resident_source(request, layer).value_or(-1);
+    return copy_from(home, request, dense_view(0, request.shape));
   }
-  for (const Piece& piece : pieces) {
-    const BufferId home = patches_[piece.patch].home;
-    View source =
-        home < 0 ? dram_.locate(piece.elements) : *buffers_[home].frame.locate(piece.elements);
-    if (home >= 0) source.storage = buffers_[home].tile;
-    copy_in(source, piece.target, ids, layer, home);
-  }
+  for (const Piece& piece : pieces)
+    copy_from(patches_[piece.patch].home, piece.elements, piece.target);
 }
 
 void Buffers::settle(BufferId id, PatchId patch) {
@@ -195,6 +218,12 @@ void Buffers::release(BufferId id) {
   if (!buffer.is_resident) maps_[buffer.tile].release(buffer.frame.base, step_);
   buffer.is_live = false;
   spare_ids_.push_back(id);
+}
+
+void Buffers::release_residents() {
+  for (BufferId id = 0; id < std::ssize(buffers_); ++id) {
+    if (buffers_[id].is_resident) release(id);
+  }
 }
 
 void Buffers::release_dead_patches() {

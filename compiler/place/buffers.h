@@ -62,18 +62,22 @@ class Buffers {
   /// A new, locked buffer for a sorted view; none if locked ones are in the way.
   std::optional<BufferId> allocate(int32_t tile, const View& request, int32_t layer,
                                    Purpose purpose, int64_t depth);
+  /// Likewise for a constant that is to stay for good; none if the tile has no more room for those.
+  std::optional<BufferId> allocate_resident(int32_t tile, const View& request, int32_t layer);
   /// A buffer for a reduction's state at the top of the SRAM, which only release() frees.
   BufferId allocate_state(int32_t tile, int64_t bytes);
   void clear_tile(int32_t tile);
 
-  /// Fills new buffers that all want the same elements.
-  void load(std::span<const BufferId> ids, int32_t layer);
+  /// Fills new buffers that all want the same elements. With `keeps`, a constant passes through a
+  /// resident buffer, if there is room for one.
+  void load(std::span<const BufferId> ids, int32_t layer, bool keeps);
   /// Makes a buffer that a command has filled the home of a patch.
   void settle(BufferId id, PatchId patch);
   void store(BufferId id);
   void release(BufferId id);
   /// Frees the patches that the current round was the last to need.
   void release_dead_patches();
+  void release_residents();
 
   std::vector<BufferRecord> records;
   std::vector<int64_t> spilled_bytes;  ///< For each storage.
@@ -85,6 +89,8 @@ class Buffers {
   };
 
   BufferId create(int32_t tile, int64_t address, int64_t bytes, const View& request, int32_t layer);
+  int64_t bytes_for(const View& request) const;
+  std::optional<BufferId> find_resident_source(const View& request, int32_t layer);
   double eviction_cost(BufferId id) const;
   void evict_from(int32_t tile, int64_t address, int64_t bytes);
   void copy_in(const View& source, const View& target, std::span<const BufferId> ids, int32_t layer,
@@ -99,6 +105,7 @@ class Buffers {
   std::vector<SramMap> maps_;
   std::vector<int64_t> resident_ends_;
   std::vector<std::map<View, BufferId, ViewOrder>> copies_;  // For each tile.
+  std::map<View, BufferId, ViewOrder> resident_sources_;
   std::deque<Buffer> buffers_;
   std::vector<BufferId> spare_ids_;
   std::vector<PatchState> patches_;

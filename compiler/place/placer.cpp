@@ -3,42 +3,25 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
 #include <utility>
+
+#include "compiler/place/residents.h"
 
 namespace tosim {
 namespace {
 
-/// What the busiest layer leaves of each SRAM. Constants cannot stay if a branch may skip a load.
-int64_t spare_bytes(const Network& network, const Plan& plan, const Config& config) {
-  int64_t spare = config.sram.size_bytes;
-  for (size_t number = 0; number < network.layers.size(); ++number) {
-    const Layer& layer = network.layers[number];
-    if (layer.as<JumpKernel>() != nullptr || !config.compiler.keep_on_chip) return 0;
-    const int64_t output_bytes =
-        layer.output ? part_of(*layer.output,
-                               {Dims::filled(layer.loops.size(), 0), plan.mappings[number].block})
-                               .shape.product() *
-                           network.storages[layer.output->storage].element_bytes
-                     : 0;
-    spare = std::min(spare, std::min(plan.residency.settings[number].free_bytes,
-                                     config.sram.size_bytes - plan.mappings[number].least_bytes) -
-                                std::max(output_bytes, plan.mappings[number].sram_bytes));
-  }
-  return std::max<int64_t>(0, spare - buffer_alignment(config));
-}
-
 class Placer {
  public:
   Placer(const Network& network, const Plan& plan, const Schedule& schedule, const Config& config,
-         std::span<const int32_t> records, Placement& result, int64_t resident_bytes)
+         std::span<const int32_t> records, Placement& result, const Residents& residents)
       : network_(network),
         plan_(plan),
         schedule_(schedule),
         config_(config),
         records_(records),
         result_(result),
-        buffers_(network, schedule, config, result.dram, result.tasks, resident_bytes),
+        buffers_(network, schedule, config, result.dram, result.tasks, residents.bytes),
+        residents_(residents),
         last_rounds_(network.storages.size()) {
     for (int32_t round = 0; round < std::ssize(schedule.rounds); ++round) {
       Layer::for_each_view(
@@ -77,7 +60,7 @@ class Placer {
   }
 
   void finish() {
-    for (const BufferId id : residents_) buffers_.release(id);
+    buffers_.release_residents();
     result_.buffers = std::move(buffers_.records);
     result_.spilled_bytes = std::move(buffers_.spilled_bytes);
   }
@@ -117,6 +100,8 @@ class Placer {
     buffers_.release_dead_patches();
   }
 
+  bool keeps_constants() const { return residents_.bytes > 0 && residents_.layers[round_->layer]; }
+
   void find_room(Step& step) {
     const int32_t tile = step.block->tile;
     const bool carries_state =
@@ -129,7 +114,7 @@ class Placer {
     }
     if (acquire(step, false)) return;
     for (const BufferId id : step.to_load) {
-      if (buffers_[id].is_resident) buffers_.load({&id, 1}, records_[round_->layer]);
+      if (buffers_[id].is_resident) buffers_.load({&id, 1}, records_[round_->layer], true);
     }
     buffers_.clear_tile(tile);
     ensure(acquire(step, true), "a block fits an empty SRAM");
@@ -159,14 +144,18 @@ class Placer {
       const View request = sorted(step.placed.inputs[number].view);
       const auto twin = std::find_if(step.to_load.begin(), step.to_load.end(),
                                      [&](BufferId id) { return buffers_[id].request == request; });
+      if (twin != step.to_load.end()) {
+        step.inputs[number] = *twin;
+        continue;
+      }
       const bool is_constant = network_.storages[request.storage].kind == Storage::Kind::constant;
-      const std::optional<BufferId> id =
-          twin != step.to_load.end()
-              ? *twin
-              : allocate(request, is_constant ? Purpose::prefetch : Purpose::passing);
+      std::optional<BufferId> id;
+      if (is_constant && keeps_constants() &&
+          (residents_.replicates || sharers_of(*layer_, *mapping_, layer_->inputs[number]) == 1))
+        id = buffers_.allocate_resident(tile, request, records_[round_->layer]);
+      if (!id) id = allocate(request, is_constant ? Purpose::prefetch : Purpose::passing);
       if (!id) return false;
-      if (twin == step.to_load.end()) step.to_load.push_back(*id);
-      if (buffers_[*id].is_resident) residents_.insert(*id);
+      step.to_load.push_back(*id);
       step.inputs[number] = *id;
     }
     if (!layer_->output || !step.placed.carry.last) return true;
@@ -188,7 +177,8 @@ class Placer {
         groups[place].push_back(id);
       }
     }
-    for (const std::vector<BufferId>& group : groups) buffers_.load(group, records_[round_->layer]);
+    for (const std::vector<BufferId>& group : groups)
+      buffers_.load(group, records_[round_->layer], keeps_constants());
   }
 
   View in_buffer(BufferId id, const View& view) {
@@ -268,8 +258,8 @@ class Placer {
   std::span<const int32_t> records_;
   Placement& result_;
   Buffers buffers_;
+  const Residents& residents_;
   std::vector<int32_t> last_rounds_;  // For each storage.
-  std::set<BufferId> residents_;
   const Round* round_ = nullptr;
   const Layer* layer_ = nullptr;
   const Mapping* mapping_ = nullptr;
@@ -282,8 +272,8 @@ Placement place(const Network& network, const Plan& plan, const Schedule& schedu
   DramLayout dram(network, plan, config);
   const int64_t constant_bytes = dram.constant_bytes();
   Placement result{std::move(dram), TaskList(config, constant_bytes)};
-  Placer placer(network, plan, schedule, config, records, result,
-                inferences > 1 ? spare_bytes(network, plan, config) : 0);
+  const Residents residents = inferences > 1 ? plan_residents(network, plan, config) : Residents();
+  Placer placer(network, plan, schedule, config, records, result, residents);
   placer.place_inference(true);
   if (inferences > 1) {
     const TaskId first = result.tasks.add_barrier({.operation = RepeatCommand{1, {-1}}});

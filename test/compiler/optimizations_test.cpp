@@ -71,6 +71,20 @@ TEST(Optimizations, WeightsThatFitStayForLaterInferences) {
   EXPECT_LT(statistics.sustained_cycles, statistics.first_inference_cycles / 2.0);
 }
 
+TEST(Optimizations, WeightsThatFitOnlyOnceStayOnOneTileEach) {
+  constexpr int64_t kWeightBytes = 4 * 256 * 256 + 2 * 256 * 1024;
+  const Graph graph = make_workload("builtin:transformer_encoder");
+  const int64_t later_bytes = run_checked(graph, {}, 2).result.statistics.dram.read_bytes -
+                              time_graph(graph).dram.read_bytes;
+  EXPECT_LT(later_bytes, kWeightBytes / 4);
+}
+
+TEST(Optimizations, ASoftmaxLargerThanTheSramRunsInStripes) {
+  constexpr int64_t kScoreBytes = int64_t{4} * 512 * 512 * 4;
+  const Graph graph = make_workload("builtin:transformer_encoder,tokens=512,width=64,ffn=64");
+  EXPECT_LT(time_graph(graph).dram.write_bytes, kScoreBytes / 20);
+}
+
 TEST(Workloads, AllRunAndArePredictedWithinATenth) {
   for (const char* name :
        {"kws", "resnet18,size=64", "mobilenet_v3,size=64", "unet,size=32,channels=16",
