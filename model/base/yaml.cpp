@@ -4,6 +4,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
@@ -163,6 +164,20 @@ void refuse_plain_line(const std::string& text, std::string_view origin, int err
   }
 }
 
+/// What an editor does not show, and the parser's messages do not name.
+std::string unseen_cause(std::string_view text) {
+  const auto line_of = [&](size_t at) {
+    return 1 + std::count(text.begin(), text.begin() + at + 1, '\n');
+  };
+  if (const size_t space = text.find("\u00a0"); space != std::string_view::npos)
+    return fmt::format("; line {} has a no-break space, where a plain one is needed",
+                       line_of(space));
+  if (const size_t tab = text.find("\n\t");
+      tab != std::string_view::npos && text.find("\n ") != std::string_view::npos)
+    return fmt::format("; line {} is indented with a tab, and others with spaces", line_of(tab));
+  return {};
+}
+
 }  // namespace
 
 YamlNode parse_yaml(std::string_view text, std::string_view origin) {
@@ -193,9 +208,10 @@ YamlNode parse_yaml(std::string_view text, std::string_view origin) {
     }
     return root;
   } catch (const YAML::Exception& error) {
-    refuse_plain_line(spaced, origin, error.mark.line + 1);
-    fail(Failure::bad_input, "{}, line {}: not valid YAML: {}", origin, error.mark.line + 1,
-         error.msg);
+    const std::string cause = unseen_cause(lines);
+    if (cause.empty()) refuse_plain_line(spaced, origin, error.mark.line + 1);
+    fail(Failure::bad_input, "{}, line {}: not valid YAML: {}{}", origin, error.mark.line + 1,
+         error.msg, cause);
   }
 }
 

@@ -74,6 +74,8 @@ def test_a_wrong_input_is_refused(tosim, values, words):
         ("tiles: 2\ntiles: 3", ["line 2", "tiles"]),
         ("sram: {size: 16}", ["sram.size", "needs at least", "16 are available"]),
         ("format_version: 99", ["format_version"]),
+        ("sram:\n\tbanks: 4\n  ports: 1", ["line 2", "with a tab"]),
+        ("tiles:\u00a02\nclock_mhz: 5", ["line 1", "no-break space"]),
         (
             "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)),
             ["limit"],
