@@ -15,6 +15,7 @@ def test_the_example_platform_builds_against_an_installation_and_passes(tosim):
     run("cmake", "--install", ROOT / "build", "--prefix", "installed")
     run(
         "cmake",
+        "-GNinja",
         "-S",
         ROOT / "examples/platform",
         "-B",

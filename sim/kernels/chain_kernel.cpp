@@ -67,8 +67,7 @@ bool run_step(const ChainCommand& chain, const ChainStep& step, const Arguments&
            chain.inputs[step.arguments[place]].kind == ChainInput::Kind::immediate;
   };
   if (type_of(0) == op.input_type) {
-    if (is_plain_rescale(op) && is_immediate(1) && is_immediate(2))
-      return rescale_strip(op, strip);
+    if (is_plain_rescale(op) && is_immediate(1) && is_immediate(2)) return rescale_strip(op, strip);
     const std::optional<bool> outcome =
         !is_float(op.input_type)                                      ? run_integer_step(op, strip)
         : op.input_type == Type::fp32 && op.output_type == Type::fp32 ? run_fp32_step(op, strip)
