@@ -13,6 +13,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 TOSIM = os.environ.get("TOSIM", str(ROOT / "build/tosim"))
 SHARED = ROOT.parent / "shared"
+ON_ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
 
 
 def statistics(model: str | Path, *words: str | Path) -> dict[str, Any]:

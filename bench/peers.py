@@ -7,7 +7,7 @@ from subprocess import check_output
 
 import numpy as np
 from large_model import resnet50
-from measuring import SHARED, TOSIM, measure, print_table
+from measuring import ON_ONE_CORE, SHARED, TOSIM, measure, print_table
 
 TOOLS = Path(sys.executable).parent
 LITERT = """
@@ -97,6 +97,12 @@ def compare(title: str, model: Path, folder: Path) -> None:
     table = [
         row("tosim, values and cycles", [TOSIM, "run", graph], [TOSIM, "--version"], 11),
         row("tosim, a compiled program", [TOSIM, "run", program], [TOSIM, "--version"], 11),
+        row(
+            "The same on one core",
+            [*ON_ONE_CORE, TOSIM, "run", program],
+            [*ON_ONE_CORE, TOSIM, "--version"],
+            11,
+        ),
         row("tosim, timing only", [TOSIM, "run", graph, "--timing-only"], [TOSIM, "--version"], 11),
         [
             "LiteRT, one thread, values",

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import ROOT, SHARED, TOSIM, measure, print_table, statistics
+from measuring import ON_ONE_CORE, ROOT, SHARED, TOSIM, measure, print_table, statistics
 
 RESNET = SHARED / "networks/resnet50"
 GRID = {
@@ -39,15 +39,16 @@ def against_limit(folder: Path) -> None:
         json.dumps({"models": [str(RESNET)], "vary": GRID, "together": [sides]})
     )
     jobs: dict[str, list[str | Path]] = {
-        "Values and cycles": ["run", RESNET, "-o", folder],
-        "Timing only": ["run", RESNET, "--timing-only"],
-        "Compiling": ["compile", RESNET, "-o", "/dev/null"],
-        "Start-up alone": ["--version"],
-        "Sweep of 100 points": ["sweep", folder / "sweep.yaml", "-o", folder / "sweep"],
+        "Values and cycles": [TOSIM, "run", RESNET, "-o", folder],
+        "The same on one core": [*ON_ONE_CORE, TOSIM, "run", RESNET, "-o", folder],
+        "Timing only": [TOSIM, "run", RESNET, "--timing-only"],
+        "Compiling": [TOSIM, "compile", RESNET, "-o", "/dev/null"],
+        "Start-up alone": [TOSIM, "--version"],
+        "Sweep of 100 points": [TOSIM, "sweep", folder / "sweep.yaml", "-o", folder / "sweep"],
     }
     table = []
     for name, words in jobs.items():
-        seconds, megabytes = measure([TOSIM, *words], 1 if words[0] == "sweep" else 11)
+        seconds, megabytes = measure(words, 1 if "sweep" in words else 11)
         table.append(
             [
                 name,
