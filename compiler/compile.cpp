@@ -88,22 +88,25 @@ std::unique_ptr<Attempt> best_attempt(const Network& network, const Config& conf
       std::make_unique<Attempt>(network, config, config, pinned, records, options.inferences);
   if (!config.compiler.search_mappings || !options.mappings_path.empty()) return best;
   int64_t tasks = std::ssize(best->placement.tasks.tasks);
-  const auto improves = [&](const Config& assumed) {
-    if (tasks + std::ssize(best->placement.tasks.tasks) > kTaskBudget) return false;
-    auto attempt =
-        std::make_unique<Attempt>(network, config, assumed, pinned, records, options.inferences);
-    tasks += std::ssize(attempt->placement.tasks.tasks);
-    if (attempt->timeline.cycles >= best->timeline.cycles) return false;
-    best = std::move(attempt);
-    return true;
-  };
   Config assumed = config;
-  const auto halve = [&](const auto& change) {
-    for (Config smaller = assumed; change(smaller) && improves(smaller);) assumed = smaller;
+  // It goes on halving while plans take less than `tolerance` times the cycles of the best.
+  const auto halve = [&](double tolerance, const auto& change) {
+    for (Config smaller = assumed;
+         change(smaller) && tasks + std::ssize(best->placement.tasks.tasks) <= kTaskBudget;) {
+      auto attempt =
+          std::make_unique<Attempt>(network, config, smaller, pinned, records, options.inferences);
+      tasks += std::ssize(attempt->placement.tasks.tasks);
+      const double ratio = static_cast<double>(attempt->timeline.cycles) /
+                           static_cast<double>(best->timeline.cycles);
+      if (!(ratio < tolerance)) return;
+      if (ratio >= 1) continue;
+      best = std::move(attempt);
+      assumed = smaller;
+    }
   };
-  halve([](Config& smaller) { return (smaller.tiles /= 2) > 0; });
-  halve([](Config& smaller) { return (smaller.dram.bytes_per_cycle /= 2) >= 1; });
-  halve([](Config& smaller) { return (smaller.sram.size_bytes /= 2) >= 32 << 10; });
+  halve(1.1, [](Config& smaller) { return (smaller.tiles /= 2) > 0; });
+  halve(1, [](Config& smaller) { return (smaller.dram.bytes_per_cycle /= 2) >= 1; });
+  halve(1, [](Config& smaller) { return (smaller.sram.size_bytes /= 2) >= 32 << 10; });
   return best;
 }
 
