@@ -36,8 +36,8 @@ struct SimulationOptions {
   /// Skips the effect of every command that does not steer; there are no outputs then.
   bool timing_only = false;
   bool check_hazards = true;
-  bool second_thread =
-      true;  ///< For the values. The DRAM is then used outside SystemC's processes.
+  /// For the values. The DRAM is then used outside SystemC's processes.
+  bool second_thread = true;
   bool record_events = false;
   bool capture_tensors = false;  ///< Keeps the values of Program::intermediates.
   /// How often one branch may go back in an inference. Past it: Failure::bad_input.

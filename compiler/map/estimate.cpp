@@ -285,6 +285,8 @@ void Estimator::estimate(Mapping& mapping) const {
   mapping.cycles +=
       commands / tiles * std::min(kLongestCommandPenalty, kCommandPenaltyShare * pace) +
       kLinkPenalty * link;
+  // What waits for a round, and finds no room, goes out to DRAM and back. Rounds over the channels
+  // shorten that wait only if a round has one row.
   const bool is_one_row = block_pixels_ * mapping.pixel_ways == 1;
   const int64_t stripes = pixel_rounds * (is_one_row ? channel_rounds : 1);
   mapping.cycles +=

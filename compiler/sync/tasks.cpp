@@ -50,9 +50,8 @@ void TaskList::derive_needs(int32_t lane) {
     const History& history = memories_[access.space - kDram];
     for (const std::vector<LaneLog>* logs : {&history.writes, &history.reads}) {
       for (const auto& [other, log] : *logs) {
-        const int32_t known_count = clocks_.known_count(lane, other);
-        if (!log.has_any_after(known_count)) continue;
-        if (const auto conflict = log.find_conflict(access, known_count, most_search_steps(lane)))
+        if (const auto conflict = log.find_conflict(access, clocks_.known_count(lane, other),
+                                                    most_search_steps(lane)))
           conflicts_.push_back(static_cast<TaskId>(conflict->command));
       }
       if (!access.writes) break;

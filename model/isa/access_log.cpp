@@ -6,7 +6,6 @@
 namespace tosim {
 
 void AccessLog::append(const Access& access, int64_t command, int32_t epoch) {
-  last_epoch_ = epoch;
   entries_.push_back({command, access.run_bytes, std::ssize(axes_), epoch});
   for (int axis = 0; axis < access.shape.size(); ++axis) {
     axes_.insert(axes_.end(), {access.shape[axis], access.strides[axis]});

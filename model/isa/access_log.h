@@ -22,8 +22,6 @@ class AccessLog {
 
   void append(const Access& access, int64_t command, int32_t epoch);
 
-  bool has_any_after(int32_t known_count) const { return last_epoch_ > known_count; }
-
   /// The latest access of an epoch after `known_count` that shares a byte with `access`.
   /// After `most_steps` of search it gives the one that it has come to, whether that does or not.
   std::optional<Conflict> find_conflict(const Access& access, int32_t known_count,
@@ -44,7 +42,6 @@ class AccessLog {
 
   Access access_at(int64_t index, Space space) const;
 
-  int32_t last_epoch_ = 0;
   std::vector<Entry> entries_;
   std::vector<int64_t> axes_;
   /// Level 0 has the range of each entry, and each level above the hull of each full group below.

@@ -159,9 +159,7 @@ class HazardChecker::State {
     const int32_t queue = number_of(command.queue);
     const auto check_against = [&](const std::vector<QueueLog>& logs, bool writes) {
       for (const auto& [other, log] : logs) {
-        const int32_t known_count = clocks_.known_count(queue, other);
-        if (!log.has_any_after(known_count)) continue;
-        const auto conflict = log.find_conflict(access, known_count);
+        const auto conflict = log.find_conflict(access, clocks_.known_count(queue, other));
         if (!conflict) continue;
         fail(Failure::fault, "hazard: {} {} {} and {} {} {}, but no semaphore orders them",
              describe_command(program_, conflict->command), verb(writes), to_text(conflict->access),

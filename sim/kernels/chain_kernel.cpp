@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "model/base/error.h"
 #include "sim/kernels/instruction_set.h"
 #include "sim/kernels/kernels.h"
 
@@ -175,11 +174,7 @@ HWY_AFTER_NAMESPACE();
 namespace tosim {
 
 bool run_chain_tuned(const ChainCommand& chain, uint8_t* sram) {
-  try {
-    return TOSIM_DISPATCH(run_chain)(chain, sram);
-  } catch (const Error&) {
-    return false;
-  }
+  return run_or_decline(TOSIM_DISPATCH(run_chain), chain, sram);
 }
 
 }  // namespace tosim

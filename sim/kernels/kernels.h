@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "model/base/error.h"
 #include "sim/effects/array_effects.h"
 
 namespace tosim {
@@ -13,5 +14,15 @@ namespace tosim {
 bool run_mac_tuned(const MacCommand& mac, uint8_t* sram, CarriedSums& carried);
 bool run_chain_tuned(const ChainCommand& chain, uint8_t* sram);
 bool run_pool_tuned(const PoolCommand& pool, uint8_t* sram);
+
+/// Calls a kernel, whose scalar arithmetic reports a failed REQUIRE by throwing.
+template <typename Kernel, typename... Arguments>
+bool run_or_decline(Kernel kernel, Arguments&... arguments) {
+  try {
+    return kernel(arguments...);
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 }  // namespace tosim

@@ -1,7 +1,6 @@
 #include <bit>
 #include <cmath>
 
-#include "model/base/error.h"
 #include "sim/kernels/instruction_set.h"
 #include "sim/kernels/kernels.h"
 #include "sim/kernels/scratch.h"
@@ -200,11 +199,7 @@ HWY_AFTER_NAMESPACE();
 namespace tosim {
 
 bool run_mac_tuned(const MacCommand& mac, uint8_t* sram, CarriedSums& carried) {
-  try {
-    return TOSIM_DISPATCH(run_mac)(mac, sram, carried);
-  } catch (const Error&) {
-    return false;
-  }
+  return run_or_decline(TOSIM_DISPATCH(run_mac), mac, sram, carried);
 }
 
 }  // namespace tosim

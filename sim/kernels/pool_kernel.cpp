@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "model/base/error.h"
 #include "model/numeric/ranges.h"
 #include "sim/effects/window_position.h"
 #include "sim/kernels/instruction_set.h"
@@ -57,11 +56,7 @@ HWY_AFTER_NAMESPACE();
 namespace tosim {
 
 bool run_pool_tuned(const PoolCommand& pool, uint8_t* sram) {
-  try {
-    return TOSIM_DISPATCH(run_pool)(pool, sram);
-  } catch (const Error&) {
-    return false;
-  }
+  return run_or_decline(TOSIM_DISPATCH(run_pool), pool, sram);
 }
 
 }  // namespace tosim

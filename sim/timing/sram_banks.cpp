@@ -1,7 +1,5 @@
 #include "sim/timing/sram_banks.h"
 
-#include <bit>
-
 namespace tosim {
 
 WordCounter::WordCounter(const Config::Sram& sram)
@@ -9,11 +7,7 @@ WordCounter::WordCounter(const Config::Sram& sram)
       interleave_(sram.interleave_words),
       banks_(sram.banks),
       round_words_(sram.banks * sram.interleave_words),
-      skew_(sram.skew) {
-  const auto banks = static_cast<uint64_t>(sram.banks);
-  if (sram.interleave_words == 1 && std::has_single_bit(banks))
-    usual_shift_ = sram.skew ? std::countr_zero(banks) : 63;
-}
+      skew_(sram.skew) {}
 
 void WordCounter::add_elements(int64_t address, int64_t count, int64_t stride, int64_t bytes) {
   if (stride < 0) address += (count - 1) * stride;

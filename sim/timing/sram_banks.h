@@ -31,12 +31,6 @@ class WordCounter {
   /// Calls `visit(bank)` for each word from `word` up to `end`.
   template <typename Visit>
   [[gnu::always_inline]] void for_each_bank(int64_t word, int64_t end, const Visit& visit) const {
-    if (usual_shift_ >= 0) {
-      const int64_t mask = banks_.value() - 1;
-      for (const int shift = usual_shift_; word < end; ++word)
-        visit((word + (word >> shift)) & mask);
-      return;
-    }
     for (; word < end; ++word) {
       const int64_t unit = interleave_.quotient(word);
       visit(banks_.remainder(skew_ ? unit + banks_.quotient(unit) : unit));
@@ -66,7 +60,6 @@ class WordCounter {
   Divisor banks_;
   Divisor round_words_;
   bool skew_;
-  int usual_shift_ = -1;  // Gives the skew, for a power of two of banks that take words in turn.
   std::vector<std::pair<int64_t, int64_t>> runs_;  // First and end words.
 };
 
