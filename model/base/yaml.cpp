@@ -149,7 +149,8 @@ std::string indent_with_spaces(std::string_view text) {
 
 /// The parser reads a line without a colon as the start of a long scalar, and stumbles only at the
 /// next colon. This names the real cause, if there is such a line before `error_line`.
-void refuse_plain_line(const std::string& text, std::string_view origin, int error_line) {
+void refuse_plain_line(const std::string& text, std::string_view origin, int error_line,
+                       std::string_view hint = "") {
   std::istringstream lines(text);
   std::string line;
   for (int number = 1; number <= error_line && std::getline(lines, line); ++number) {
@@ -159,8 +160,8 @@ void refuse_plain_line(const std::string& text, std::string_view origin, int err
     if (content.find(": ") != std::string_view::npos) continue;
     fail(Failure::bad_input,
          "{}, line {}: {} is not 'key: value', with a space after the colon; start a title or a "
-         "remark with #",
-         origin, number, quote(content));
+         "remark with #{}",
+         origin, number, quote(content), hint);
   }
 }
 
@@ -209,7 +210,7 @@ YamlNode parse_yaml(std::string_view text, std::string_view origin) {
     return root;
   } catch (const YAML::Exception& error) {
     const std::string cause = unseen_cause(lines);
-    if (cause.empty()) refuse_plain_line(spaced, origin, error.mark.line + 1);
+    refuse_plain_line(spaced, origin, error.mark.line + 1, cause);
     fail(Failure::bad_input, "{}, line {}: not valid YAML: {}{}", origin, error.mark.line + 1,
          error.msg, cause);
   }

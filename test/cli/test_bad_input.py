@@ -76,6 +76,7 @@ def test_a_wrong_input_is_refused(tosim, values, words):
         ("format_version: 99", ["format_version"]),
         ("sram:\n\tbanks: 4\n  ports: 1", ["line 2", "with a tab"]),
         ("tiles:\u00a02\nclock_mhz: 5", ["line 1", "no-break space"]),
+        ("My NPU\ntiles: 2  # 2\u00a0tiles", ["line 1", "a title"]),
         (
             "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)),
             ["limit"],
