@@ -56,10 +56,12 @@ Program emit_program(const Graph& graph, const Config& config, Candidate& candid
   return program;
 }
 
-void check_memory_sizes(const Program& program) {
+void check_memory_sizes(const Program& program, const OmittedBytes& omitted) {
   const Config& config = program.config;
-  const int64_t read_only_bytes = program.constant_bytes + program.stream.size();
-  const int64_t working_bytes = program.stream_address - program.constant_bytes;
+  const int64_t read_only_bytes =
+      program.constant_bytes + program.stream.size() + omitted.constants;
+  const int64_t working_bytes =
+      program.stream_address - program.constant_bytes + omitted.inputs_and_outputs;
   if (program_space(config) == kDram) {
     return check_size("dram.size", config.dram.size_bytes, read_only_bytes + working_bytes,
                       "the constants, commands and activations");

@@ -8,6 +8,7 @@
 
 #include "compiler/map/mapping.h"
 #include "compiler/place/placer.h"
+#include "compiler/repeats.h"
 #include "compiler/sync/timeline.h"
 #include "tosa/graph/graph.h"
 
@@ -29,6 +30,6 @@ Program emit_program(const Graph& graph, const Config& config, Candidate& candid
                      int64_t inferences);
 
 /// Fails with Failure::bad_input, naming the key, if the program is too large for its memories.
-void check_memory_sizes(const Program& program);
+void check_memory_sizes(const Program& program, const OmittedBytes& omitted);
 
 }  // namespace tosim

@@ -15,6 +15,7 @@
 #include "compiler/map/plan.h"
 #include "compiler/map/tile_order.h"
 #include "compiler/place/placer.h"
+#include "compiler/repeats.h"
 #include "compiler/schedule/schedule.h"
 #include "compiler/sync/timeline.h"
 #include "model/config/config_keys.h"
@@ -78,6 +79,12 @@ Network lower_and_fuse(const Graph& graph, const Config& config, const CompileOp
     dump(options, "tabulate chains", network);
   }
   if (config.compiler.alias_layouts) {
+    scatter_in_place(network);
+    dump(options, "scatter in place", network);
+    share_weights(network);
+    dump(options, "share weights", network);
+    join_in_place(network);
+    dump(options, "join in place", network);
     forward_moves(network);
     dump(options, "forward moves", network);
   }
@@ -90,6 +97,10 @@ Network lower_and_fuse(const Graph& graph, const Config& config, const CompileOp
   if (config.compiler.overlap_layers) {
     hoist_products(network, config);
     dump(options, "hoist products", network);
+  }
+  if (config.compiler.overlap_layers && config.compiler.stripes) {
+    group_attention(network, config);
+    dump(options, "group attention", network);
   }
   if (config.dma.weight_compression) {
     choose_compression(network);
@@ -214,7 +225,9 @@ Config config_for_passes(const Config& config) {
 }  // namespace
 
 Program compile(const Graph& graph, const Config& config, const CompileOptions& options) {
-  const Config planning = config_for_passes(config);
+  Config planning = config_for_passes(config);
+  // Seeded weights say nothing of how trained ones compress, and would all have to be made.
+  if (options.decoder) planning.dma.weight_compression = false;
   const Graph clean_graph = clean_up(graph, planning.compiler, options);
   auto network = std::make_shared<Network>(lower_and_fuse(clean_graph, planning, options));
   Config assumed = planning;
@@ -227,7 +240,8 @@ Program compile(const Graph& graph, const Config& config, const CompileOptions& 
   candidate = fastest_candidate(graph, planning, std::move(candidate), options);
 
   Program program = emit_program(graph, config, *candidate, options.inferences);
-  check_memory_sizes(program);
+  program.decoder = options.decoder;
+  check_memory_sizes(program, count_repeats(*candidate->network, options.repeats, program));
   const std::vector<InputDomain> domains = input_domains(graph);
   for (size_t number = 0; number < domains.size(); ++number)
     program.inputs[number].domain = domains[number];

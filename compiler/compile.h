@@ -6,6 +6,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +26,9 @@ struct CompileOptions {
   /// Runs a program for its timing, and gives each layer's cycles; none if it cannot. With this,
   /// the compiler may try a few candidates where its predictions are close or unsure.
   std::function<std::vector<int64_t>(const Program&)> time_layers;
+  std::optional<DecoderFacts> decoder;  ///< If the graph is a language model with seeded weights.
+  /// If the graph is shortened: for how many alike blocks those stand whose names start so.
+  std::map<std::string, int64_t> repeats;
 };
 
 /// Compiles a checked graph. The result depends only on the arguments. A config too small for the

@@ -27,6 +27,7 @@ struct InputShape {
 struct LoadOptions {
   std::vector<InputShape> input_shapes;
   std::vector<TensorFile> input_files;  ///< They settle the shapes that are still open.
+  std::string decoder_arguments;        ///< For a language model: ",KEY=VALUE" for each.
   Notify on_note = [](const std::string& /*note*/) {};
 };
 

@@ -90,9 +90,10 @@ std::vector<int64_t> even_cuts(const Statistics& statistics, int64_t count) {
   constexpr int64_t kUsualStates = 3;
   const int64_t intervals =
       std::max<int64_t>(count / (kUsualStates * std::ssize(statistics.units)), 1);
-  const int64_t step = std::max<int64_t>(ceil_div(statistics.cycles, intervals), 1);
+  const int64_t step = std::max<int64_t>(ceil_div(statistics.simulated_cycles(), intervals), 1);
   std::vector<int64_t> cuts;
-  for (int64_t cycle = step; cycle < statistics.cycles; cycle += step) cuts.push_back(cycle);
+  for (int64_t cycle = step; cycle < statistics.simulated_cycles(); cycle += step)
+    cuts.push_back(cycle);
   return cuts;
 }
 
@@ -100,11 +101,12 @@ std::vector<SramUse> peak_sram_use(const Statistics& statistics, const Events& e
                                    int64_t count) {
   if (std::ssize(events.sram_use) <= count) return events.sram_use;
   const int64_t tiles = statistics.config.tiles;
-  const int64_t step = ceil_div(statistics.cycles + 1, std::max<int64_t>(count / tiles, 1));
+  const int64_t step =
+      ceil_div(statistics.simulated_cycles() + 1, std::max<int64_t>(count / tiles, 1));
   std::vector<SramUse> peaks;
   std::vector<int64_t> current(tiles);
   auto change = events.sram_use.begin();
-  for (int64_t start = 0; start <= statistics.cycles; start += step) {
+  for (int64_t start = 0; start <= statistics.simulated_cycles(); start += step) {
     std::vector<int64_t> highest = current;
     for (; change != events.sram_use.end() && change->cycle < start + step; ++change) {
       current[change->tile] = change->bytes;

@@ -65,7 +65,7 @@ std::vector<Counter> counters_of(const Config& config) {
 
 void write_traffic(TrackWriter& writer, Track parent, const Events& events,
                    const Statistics& statistics) {
-  const int64_t cycles = statistics.cycles;
+  const int64_t cycles = statistics.simulated_cycles();
   for (const auto& [name, bytes] : counters_of(statistics.config)) {
     const Track counter = writer.add_counter(fmt::format("{} bandwidth", name), "B/cycle", parent);
     int64_t start = 0;

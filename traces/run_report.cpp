@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "model/stats/layer_groups.h"
 #include "model/stats/statistics_json.h"
 #include "traces/coarse_events.h"
 #include "traces/html_page.h"
@@ -47,6 +48,8 @@ std::string run_report(std::string_view model, const Statistics& statistics, con
                {"sample_cycles", events.sample_cycles},
                {"traffic", Json::array()},
                {"sram_use", Json::array()}};
+  for (const LayerGroup& group : group_layers(statistics))
+    data["groups"].push_back({{"name", group.name}, {"layers", group.layers}});
   for (const TrafficSample& sample : events.traffic)
     data["traffic"].push_back({sample.dram_read_bytes, sample.dram_write_bytes, sample.link_bytes,
                                sample.l2_bytes, sample.flash_bytes});

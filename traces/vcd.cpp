@@ -166,7 +166,7 @@ std::string value_change_dump(const Statistics& statistics, const Events& events
     go_to(change->cycle);
     write_change(*change, text);
   }
-  go_to(statistics.cycles);
+  go_to(statistics.simulated_cycles());
   return text;
 }
 

@@ -20,8 +20,8 @@ double sampled_share(const Storage& storage) {
   size_t coded_bytes = 0;
   for (int64_t first = 0; first < storage.count; first += step) {
     const int64_t elements = std::min(kSliceElements, storage.count - first);
-    const std::span<const uint8_t> slice = storage.data.span().subspan(
-        first * storage.element_bytes, elements * storage.element_bytes);
+    std::vector<uint8_t> slice(elements * storage.element_bytes);
+    storage.data.read(first * storage.element_bytes, slice);
     plain_bytes += slice.size();
     coded_bytes += encode_weights(slice, storage.element_bytes).size();
   }

@@ -28,6 +28,23 @@ void fuse_elementwise(Network& network, const Config& config);
 /// A chain that fails a REQUIRE for any of the 256 stays as it is.
 void tabulate_chains(Network& network, const Config& config);
 
+/// Where a move repeats each matrix for several products, as the keys and values are repeated for
+/// the heads that share them, lets those products share the one matrix instead.
+void share_weights(Network& network);
+
+/// Lets a SCATTER write its rows straight into the variable that it reads and whose new value it
+/// is, as with a cache of fixed size.
+void scatter_in_place(Network& network);
+
+/// Where a graph's input is copied only to be joined with some new rows and be the weights of
+/// products, as a cache is, lets those load it from where it lies. It becomes a Storage::given.
+void join_in_place(Network& network);
+
+/// Finds each attention whose scores would crowd the SRAM: a product of two activations, layers
+/// that work along its rows, and a product of those rows with a third. Makes its layers neighbours,
+/// and sets their `attention`.
+void group_attention(Network& network, const Config& config);
+
 /// Removes a move of a whole working storage by letting whatever writes or reads that storage use
 /// the move's target instead, unless that would break up their runs of neighbouring elements.
 void forward_moves(Network& network);

@@ -23,6 +23,7 @@ bool is_neutral(const Graph& graph, const Operator& window, Scalar value) {
   if (window.kind != OpKind::conv2d && window.kind != OpKind::conv3d &&
       window.kind != OpKind::depthwise_conv2d)
     return false;
+  if (window.attributes.input_scaled) return false;    // Its scales would keep their padding.
   return value.integer == window.attributes.input_zp;  // For floats, both are all zero bits.
 }
 

@@ -50,6 +50,11 @@ void remove_layers(Network& network, const std::vector<bool>& is_removed) {
 
 void verify(const Network& network) {
   std::vector<bool> is_written(network.storages.size());
+  for (const Storage& storage : network.storages) {
+    ensure(!storage.given ||
+               network.storages.at(storage.given->source.storage).kind == Storage::Kind::input,
+           "a given part is an input");
+  }
   for (const Layer& layer : network.layers) {
     for (const Operand& input : layer.inputs)
       ensure(std::ssize(input.axes) == input.view.rank(), "each axis of an operand has a map");

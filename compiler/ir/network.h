@@ -17,6 +17,12 @@
 
 namespace tosim {
 
+/// Elements of a storage that no layer writes, since they are read from a graph's input instead.
+struct GivenPart {
+  View elements;
+  View source;  ///< Of the same shape, and dense.
+};
+
 /// A flat array of elements, which has no address until it is placed.
 struct Storage {
   enum class Kind : uint8_t { working, constant, input, output };
@@ -30,8 +36,9 @@ struct Storage {
   bool in_dram = false;  ///< It never stays on chip: it crosses a jump, or indices address it.
   /// Of a constant that is to be compressed: about what part of its bytes that leaves.
   std::optional<double> coded_share;
-  bool is_rewritten = false;    ///< Some element is written more than once.
-  bool affects_timing = false;  ///< Its values reach a branch or an index.
+  bool is_rewritten = false;       ///< Some element is written more than once.
+  bool affects_timing = false;     ///< Its values reach a branch or an index.
+  std::optional<GivenPart> given;  ///< The rest of such a storage is made as activation blocks.
 
   int64_t size_bytes() const { return count * element_bytes; }
   /// Whether a pass may change its layout or do without it.
@@ -86,6 +93,8 @@ struct MacKernel {
   ChannelField bias;
   ChannelField multiplier;
   ChannelField shift;
+  std::optional<int> input_scales;  ///< Among the layer's inputs, of which they are the last.
+  std::optional<int> weight_scales;
   bool has_terms = true;  ///< False where no tap of a transposed convolution meets the outputs.
 };
 
@@ -149,6 +158,9 @@ using Kernel =
     std::variant<MacKernel, FourierKernel, ChainKernel, ReduceKernel, PoolKernel, ResizeKernel,
                  MoveKernel, FillKernel, IndexedKernel, JumpKernel, PadKernel>;
 
+/// An attention whose layers are neighbours: its scores, some of the softmax, and its weighted sum.
+enum class AttentionPart : uint8_t { none, scores, softmax, weighted_sum };
+
 /// A loop nest. The parallel loops come first, and the last of them is called the channel loop.
 /// Those before it are the pixel loops, and those after it are reduced.
 struct Layer {
@@ -162,6 +174,7 @@ struct Layer {
   /// The same elements in the graph's tensor, whose `storage` indexes Network::intermediates.
   std::optional<View> logical;
   bool runs_once = false;  ///< Only in the first inference.
+  AttentionPart attention = AttentionPart::none;
 
   template <typename Kind>
   const Kind* as() const {

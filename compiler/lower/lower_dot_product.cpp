@@ -7,6 +7,7 @@
 #include "compiler/lower/split_reduction.h"
 #include "model/base/rounding.h"
 #include "model/cost/mac_engine.h"
+#include "tosa/graph/operator_table.h"
 
 namespace tosim {
 namespace {
@@ -14,14 +15,19 @@ namespace {
 /// All that is the same in each command, but for the packing of weights and the output stage.
 MacCommand mac_command_of(const Lowering& lowering, const Operator& op) {
   const Tensor& weights = lowering.tensor(op.inputs[1]);
-  return {.input_type = lowering.tensor(op.inputs[0]).type,
-          .weight_type = weights.type,
-          .accumulator_type = op.attributes.accumulator_type,
-          .result_type = lowering.tensor(op.outputs[0]).type,
-          .input_zero_point = static_cast<int32_t>(op.attributes.input_zp),
-          .weight_zero_point = static_cast<int32_t>(op.attributes.weight_zp),
-          .depth_multiplier = op.kind == OpKind::depthwise_conv2d ? weights.shape[3] : 0,
-          .pads_with_zeros = op.kind != OpKind::transpose_conv2d && is_float(weights.type)};
+  MacCommand command{
+      .input_type = lowering.tensor(op.inputs[0]).type,
+      .weight_type = weights.type,
+      .accumulator_type = op.attributes.accumulator_type,
+      .result_type = lowering.tensor(op.outputs[0]).type,
+      .input_zero_point = static_cast<int32_t>(op.attributes.input_zp),
+      .weight_zero_point = static_cast<int32_t>(op.attributes.weight_zp),
+      .depth_multiplier = op.kind == OpKind::depthwise_conv2d ? weights.shape[3] : 0,
+      .pads_with_zeros = op.kind != OpKind::transpose_conv2d && is_float(weights.type),
+      .narrows_before_bias = narrows_before_bias(lowering.graph, op)};
+  if (op.attributes.input_scaled) command.input_scales.emplace();
+  if (op.attributes.weight_scaled) command.weight_scales.emplace();
+  return command;
 }
 
 /// Gives the input the strides, dilation and padding of a convolution.
@@ -31,11 +37,12 @@ void add_window(const Attributes& attributes, const Dims& outputs, MacOperands& 
     const int loop = MacKernel::kOutputChannelLoop - window_axes + number;
     const int64_t stride = attributes.stride[number];
     const int64_t padding = padding_before(attributes, number);
-    View& input = operands.input.view;
+    const View& input = operands.input.view;
     const bool has_one_tap = operands.weight.view.shape[MacOperands::tap_axis(loop)] == 1;
     const bool meets_padding = padding != 0 || (outputs[loop] - 1) * stride >= input.shape[loop];
     if (has_one_tap && !meets_padding) {
-      input.narrow(loop, 0, outputs[loop], stride);  // What the stride skips is never fetched.
+      operands.narrow_input(loop, 0, outputs[loop],
+                            stride);  // What the stride skips is never fetched.
     } else {
       operands.input.axes[loop] = {.loop = loop,
                                    .kernel = MacOperands::tap_loop(loop),
@@ -67,10 +74,10 @@ void add_phase(Lowering& lowering, const Attributes& attributes, const Dims& pha
     const int64_t first_tap = position - last_input * stride;
     const int64_t taps = ceil_div(operands.weight.view.shape[tap_axis] - first_tap, stride);
     if (taps > 0) {
-      operands.weight.view.narrow(tap_axis, first_tap, taps, stride);
+      operands.narrow_weight(tap_axis, first_tap, taps, stride);
     } else {  // The outputs are just the bias, but a loop cannot be empty.
       stage.kernel.has_terms = false;
-      operands.weight.view.narrow(tap_axis, 0, 1, stride);
+      operands.narrow_weight(tap_axis, 0, 1, stride);
     }
     operands.input.axes[loop] = {
         .loop = loop, .kernel = MacOperands::tap_loop(loop), .dilation = -1, .origin = last_input};
@@ -97,11 +104,10 @@ void add_phases(Lowering& lowering, const Attributes& attributes, const MacOpera
 void lower_dot_product(Lowering& lowering, const Operator& op) {
   const bool transposed = op.kind == OpKind::transpose_conv2d;
   MacCommand command = mac_command_of(lowering, op);
-  require_cell_type(lowering.config, command.input_type, describe_operator(lowering, op));
+  require_cell_type(lowering.config, multiplied_type(command), describe_operator(lowering, op));
   MacOperands operands = mac_operands_of(lowering, op);
   // Which tensor the output is depends on what the output stage absorbs.
-  const View sums = dense_view(kNoStorage, dims_of(lowering.tensor(op.outputs[0])));
-  View output = pick_axes(sums, operands.output_axes);
+  View output = operands.output;
   if (!transposed) add_window(op.attributes, output.shape, operands);
   pack_weights(lowering, lowering.tensor(op.inputs[1]), operands.weight, command);
 

@@ -12,19 +12,6 @@ namespace {
 constexpr int kRowAxis = 1;
 constexpr int kColumnAxis = 2;
 
-/// The view repeated to fill `shape`. Its axes line up with the last of those.
-View broadcast(const View& view, const Dims& shape) {
-  View result{.storage = view.storage,
-              .offset = view.offset,
-              .shape = shape,
-              .strides = Dims::filled(shape.size(), 0)};
-  for (int back = 1; back <= std::min(view.rank(), shape.size()); ++back) {
-    const int axis = view.rank() - back;
-    if (view.shape[axis] > 1) result.strides[shape.size() - back] = view.strides[axis];
-  }
-  return result;
-}
-
 /// Gives the layer parallel loops over these axes of the operator's result.
 void set_output(Lowering& lowering, Layer& layer, TensorId id, const View& output,
                 const Dims& axes) {
@@ -98,7 +85,8 @@ void lower_reduction(Lowering& lowering, const Operator& op) {
   Dims input_axes = moving_axes(kept);
   Dims output_axes = input_axes;
   input_axes.push_back(reduced);
-  if (op.kind == OpKind::argmax) {  // Its result lacks the reduced axis.
+  if (op.kind == OpKind::argmax ||
+      op.kind == OpKind::argmin) {  // Its result lacks the reduced axis.
     for (int64_t& axis : output_axes) {
       if (axis > reduced) --axis;
     }

@@ -13,6 +13,18 @@ std::string describe_operator(const Lowering& lowering, const Operator& op) {
                      quote(lowering.tensor(op.outputs[0]).name));
 }
 
+View broadcast(const View& view, const Dims& shape) {
+  View result{.storage = view.storage,
+              .offset = view.offset,
+              .shape = shape,
+              .strides = Dims::filled(shape.size(), 0)};
+  for (int back = 1; back <= std::min(view.rank(), shape.size()); ++back) {
+    const int axis = view.rank() - back;
+    if (view.shape[axis] > 1) result.strides[shape.size() - back] = view.strides[axis];
+  }
+  return result;
+}
+
 Operand operand_along(const View& view, std::initializer_list<int> loops) {
   Operand operand{.view = view};
   for (const int loop : loops) operand.axes.push_back({.loop = loop});
@@ -142,6 +154,17 @@ Layer& Lowering::fill(const std::string& name, Type type, Scalar value, const Vi
   return add_writer(name, FillKernel{.type = type, .value = value}, to);
 }
 
+Layer& Lowering::chain(const std::string& name,
+                       std::initializer_list<std::pair<Type, View>> sources,
+                       std::vector<ChainStep> steps, const View& to) {
+  ChainKernel kernel{.steps = std::move(steps)};
+  for (const auto& [type, view] : sources) kernel.inputs.push_back({.type = type});
+  Layer& layer = add_writer(name, std::move(kernel), to);
+  for (const auto& [type, view] : sources)
+    layer.inputs.push_back(plain_operand(pick_axes(broadcast(view, to.shape), moving_axes(to))));
+  return layer;
+}
+
 View Lowering::copy_of(TensorId id) {
   const View from = view_of(id);
   const View to = new_storage(tensor(id).name, tensor(id).type, from.shape);
@@ -169,6 +192,8 @@ void Lowering::lower_operator(const Operator& op) {
       return lower_resize(*this, op);
     case OpFamily::elementwise:
       return lower_elementwise(*this, op);
+    case OpFamily::block_cast:
+      return lower_block_cast(*this, op);
     case OpFamily::layout:
       return lower_layout(*this, op);
     case OpFamily::indexed:

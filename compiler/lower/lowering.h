@@ -50,6 +50,9 @@ class Lowering {
   /// Both give the new layer, whose loops follow the target's storage.
   Layer& move(const std::string& name, Type type, const View& from, const View& to);
   Layer& fill(const std::string& name, Type type, Scalar value, const View& to);
+  /// An element-wise layer over the axes of `to`, whose steps take the sources in their order.
+  Layer& chain(const std::string& name, std::initializer_list<std::pair<Type, View>> sources,
+               std::vector<ChainStep> steps, const View& to);
   /// A dense copy of the tensor.
   View copy_of(TensorId id);
   /// The tensor in another shape, copied only if it has to be.
@@ -90,6 +93,9 @@ inline int64_t padding_before(const Attributes& attributes, int axis) {
 /// For messages: "the CONV2D that makes 'stem'".
 std::string describe_operator(const Lowering& lowering, const Operator& op);
 
+/// The view repeated to fill `shape`. Its axes line up with the last of those.
+View broadcast(const View& view, const Dims& shape);
+
 /// An operand whose axes follow these loops, one each.
 Operand operand_along(const View& view, std::initializer_list<int> loops);
 
@@ -111,6 +117,8 @@ void lower_reduction(Lowering& lowering, const Operator& op);
 void lower_resize(Lowering& lowering, const Operator& op);
 /// A chain of one step, in which a constant of one element is an immediate.
 void lower_elementwise(Lowering& lowering, const Operator& op);
+/// A chain, which for a cast to a block-scaled type follows two layers that find the scales.
+void lower_block_cast(Lowering& lowering, const Operator& op);
 /// Moves and fills for CONCAT, PAD and TILE. The rest are views if `compiler.alias_layouts` is on.
 void lower_layout(Lowering& lowering, const Operator& op);
 /// A layer that reads or writes whole rows of a table in DRAM.

@@ -24,7 +24,14 @@ struct MacOperands {
 
   Operand input;
   Operand weight;
-  Dims output_axes;  ///< Of the operator's result, for pick_axes().
+  /// Of block-scaled factors, with the same axes.
+  std::optional<View> input_scales;
+  std::optional<View> weight_scales;
+  View output;  ///< The operator's dense result, as yet without a storage.
+
+  /// As View::narrow(), for a factor and its scales.
+  void narrow_input(int axis, int64_t begin, int64_t size, int64_t step);
+  void narrow_weight(int axis, int64_t begin, int64_t size, int64_t step);
 };
 
 /// The operands of a dot product, as yet without strides, dilation or padding.

@@ -50,12 +50,12 @@ const Operator* absorb_next(Lowering& lowering, FusedOutputStage& stage, OpKind 
   return &op;
 }
 
-/// Whether a CAST rounds the stage's fp32 sums to 16 bits, as the stage can do in its place.
+/// Whether a CAST rounds the stage's fp32 sums to a narrower float, as the stage can do in its
+/// place.
 bool is_narrowed_next(const Lowering& lowering, const FusedOutputStage& stage) {
   const std::vector<const Operator*> path = path_to(lowering, stage.result, OpKind::cast);
   if (path.empty() || stage.kernel.command.result_type != Type::fp32) return false;
-  const Type type = lowering.tensor(path.back()->outputs[0]).type;
-  return type == Type::fp16 || type == Type::bf16;
+  return is_float(lowering.tensor(path.back()->outputs[0]).type);
 }
 
 /// Adds an operand with an element for each channel, or one for all, and gives its number.
@@ -121,7 +121,7 @@ FusedOutputStage make_output_stage(Lowering& lowering, const Operator& op,
     return ChannelValues{.type = lowering.tensor(id).type};
   };
   std::vector<FieldSource> sources;
-  if (has_bias(op)) {
+  if (bias_of(op)) {
     kernel.command.bias = values_of(op.inputs[2]);
     sources.push_back({.field = &kernel.bias, .tensor = op.inputs[2]});
   }

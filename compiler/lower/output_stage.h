@@ -18,9 +18,6 @@ struct FusedOutputStage {
   TensorId result = 0;
 };
 
-/// A dot product's bias is its third input.
-inline bool has_bias(const Operator& op) { return op.inputs.size() > 2; }
-
 /// Adds the bias of a dot product to `command`, and the RESCALE and CLAMP that follow it, if they
 /// may be fused. Constant values of each channel are packed side by side, for one load.
 FusedOutputStage make_output_stage(Lowering& lowering, const Operator& op,

@@ -6,37 +6,67 @@
 
 #include "compiler/lower/mac_operands.h"
 #include "model/isa/weight_format.h"
+#include "model/numeric/bit_packing.h"
 
 namespace tosim {
 namespace {
 
 constexpr int kInputAxis = MacOperands::kWeightInputAxis;
 
-/// Stores constant int4 weights two to a byte, where their input channels pair up.
-void pack_int4(Lowering& lowering, const Tensor& weights, Operand& operand, MacCommand& command) {
+/// Stores constant weights of 4 or 6 bits without gaps, where their rows are whole records.
+void pack_bits(Lowering& lowering, Operand& operand, MacCommand& command) {
+  MacCommand packed = command;
+  packed.packed_weights = true;
+  const WeightFormat format = weight_format(packed);
   View& view = operand.view;
-  const bool pairs_up = view.shape[kInputAxis] % 2 == 0 && view.strides[kInputAxis] == 1;
-  if (weights.data.empty() || !pairs_up) return;
-  std::vector<uint8_t> data(weights.count() / 2);
-  for (size_t index = 0; index < data.size(); ++index) {
-    const uint8_t low = weights.data.data()[2 * index];
-    const uint8_t high = weights.data.data()[2 * index + 1];
-    data[index] = (low & 0x0f) | (high << 4);
+  const Storage storage = lowering.network.storages[view.storage];
+  const auto is_whole = [&](int64_t count) { return count % format.record_weights == 0; };
+  const bool has_whole_rows =
+      view.strides[kInputAxis] == 1 && is_whole(view.shape[kInputAxis]) && is_whole(view.offset) &&
+      is_whole(storage.count) &&
+      std::all_of(view.strides.begin(), view.strides.begin() + kInputAxis, is_whole);
+  if (storage.kind != Storage::Kind::constant || !has_whole_rows) return;
+  const auto pack = [format, type = command.weight_type, source = storage.data](
+                        int64_t first, std::span<uint8_t> records) {
+    std::vector<uint8_t> weights(format.weights_of(std::ssize(records)));
+    source.read(first * format.record_weights, weights);
+    pack_elements(type, weights, records.data());
+  };
+  const int64_t records = storage.count / format.record_weights;
+  view.storage = lowering
+                     .new_constant(storage.name, format.record_bytes, {records},
+                                   deferred_records(records, format.record_bytes, pack))
+                     .storage;
+  view.offset /= format.record_weights;
+  for (int axis = 0; axis < kInputAxis; ++axis) view.strides[axis] /= format.record_weights;
+  view.shape[kInputAxis] /= format.record_weights;
+  operand.axes[kInputAxis].divisor = format.record_weights;
+  command = packed;
+}
+
+/// Whether the first weights are pruned. That rules dense ones out without making them all.
+bool starts_pruned(const Storage& storage, const View& view, Type type) {
+  constexpr int64_t kSampledWeights = 256;
+  std::array<Scalar, kPruningGroup> group;
+  std::array<uint8_t, kPruningGroup * sizeof(int64_t)> bytes{};
+  for (int64_t index = 0; index < std::min(kSampledWeights, view.shape[kInputAxis]); ++index) {
+    const int64_t element = view.offset + index * view.strides[kInputAxis];
+    storage.data.read(element * storage.element_bytes,
+                      std::span(bytes).first(storage.element_bytes));
+    group[index % kPruningGroup] = load_scalar(type, bytes.data());
+    const bool is_full = (index + 1) % kPruningGroup == 0;
+    if (is_full && !pack_pruned(type, group, bytes.data())) return false;
   }
-  const View packed = lowering.new_constant(weights.name, /*element_bytes=*/1,
-                                            {weights.count() / 2}, Bytes(std::move(data)));
-  view.storage = packed.storage;
-  for (int axis = 0; axis < kInputAxis; ++axis) view.strides[axis] /= 2;
-  view.shape[kInputAxis] /= 2;
-  operand.axes[kInputAxis].divisor = 2;
-  command.packed_weights = true;
+  return true;
 }
 
 bool may_be_pruned(const Lowering& lowering, const View& view, const MacCommand& command) {
+  const Storage& storage = lowering.network.storages[view.storage];
   return lowering.config.mac_array.sparsity == Sparsity::two_of_four &&
-         lowering.network.storages[view.storage].kind == Storage::Kind::constant &&
-         command.depth_multiplier == 0 && command.weight_zero_point == 0 &&
-         view.shape[kInputAxis] % kPruningGroup == 0;
+         storage.kind == Storage::Kind::constant && command.depth_multiplier == 0 &&
+         command.weight_zero_point == 0 && !command.has_scales() &&
+         view.shape[kInputAxis] % kPruningGroup == 0 &&
+         starts_pruned(storage, view, command.weight_type);
 }
 
 /// The records of a view, in its row-major order; none unless all its weights are pruned.
@@ -84,8 +114,7 @@ void pack_weights(Lowering& lowering, const Tensor& weights, Operand& operand,
                   MacCommand& command) {
   if (may_be_pruned(lowering, operand.view, command))
     pack_if_pruned(lowering, weights.name, operand, command);
-  if (weights.type == Type::int4 && command.sparse_group == 0)
-    pack_int4(lowering, weights, operand, command);
+  if (is_packable(weights.type) && command.sparse_group == 0) pack_bits(lowering, operand, command);
 }
 
 }  // namespace tosim

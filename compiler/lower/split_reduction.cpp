@@ -90,7 +90,7 @@ void add_split_reduction(Lowering& lowering, const Operator& op, MacOperands ope
   partial_shape[MacOperands::kBatchAxis] = ways;
   const View partial = lowering.new_storage(name + "/partial", Type::int32, partial_shape);
   add_mac_layer(lowering, name, operands, {.kernel = {.command = command}}, partial);
-  if (!has_bias(op)) {
+  if (!bias_of(op)) {
     add_sum_over_batch(lowering, name, partial, output);
     return;
   }

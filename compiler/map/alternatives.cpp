@@ -7,6 +7,7 @@
 
 #include "model/config/memories.h"
 #include "model/cost/folds.h"
+#include "model/isa/weight_format.h"
 
 namespace tosim {
 namespace {
@@ -97,6 +98,19 @@ double issuing_cycles(const Network& network, const Config& config) {
   return static_cast<double>(commands * config.command_processor.issue_cycles);
 }
 
+/// Every weight must shift into an array, however few pixels it meets.
+double weight_loading_cycles(const Network& network, const Config& config) {
+  double weights = 0;
+  for (const Layer& layer : network.layers) {
+    const auto* mac = layer.as<MacKernel>();
+    if (mac == nullptr) continue;
+    const int64_t records = distinct_element_count(layer.inputs[1].view);
+    weights += static_cast<double>(records * weight_format(mac->command).record_weights);
+  }
+  const Config::MacArray& array = config.mac_array;
+  return weights / static_cast<double>(config.tiles * array.cols * array.load_rows_per_cycle);
+}
+
 }  // namespace
 
 double roofline_cycles(const Network& network, const Config& config) {
@@ -106,13 +120,14 @@ double roofline_cycles(const Network& network, const Config& config) {
   for (const Layer& layer : network.layers) {
     double mac_cycles = 0;
     if (const auto* mac = layer.as<MacKernel>()) {
-      mac_cycles = static_cast<double>(mac_rate_cycles(config, mac->command.input_type)) / peak;
+      mac_cycles =
+          static_cast<double>(mac_rate_cycles(config, multiplied_type(mac->command))) / peak;
       for (const int64_t extent : layer.loops) mac_cycles *= static_cast<double>(extent);
     }
     double memory_cycles = 0;
-    Layer::for_each_view(layer, [&](const View& view, bool /*writes*/) {
+    Layer::for_each_view(layer, [&](const View& view, bool writes) {
       const Storage& storage = network.storages[view.storage];
-      if (storage.kind == Storage::Kind::working) return;
+      if (storage.kind == Storage::Kind::working && (writes || !storage.given)) return;
       const Space memory = storage.kind == Storage::Kind::constant ? program_space(config) : kDram;
       const auto bytes = static_cast<double>(distinct_element_count(view) * storage.element_bytes);
       memory_cycles += bytes / shared_memory(config, memory).bytes_per_cycle;
@@ -126,7 +141,9 @@ int64_t first_tile_count(const Network& network, const Config& config) {
   const auto cycles_on = [&](int64_t tiles) {
     Config assumed = config;
     assumed.tiles = tiles;
-    return roofline_cycles(network, assumed) + issuing_cycles(network, assumed);
+    const double work =
+        std::max(roofline_cycles(network, assumed), weight_loading_cycles(network, assumed));
+    return work + issuing_cycles(network, assumed);
   };
   for (int64_t tiles = kFewTiles; tiles < config.tiles; tiles *= 2) {
     if (cycles_on(tiles) < kLeastRooflineGain * cycles_on(2 * tiles)) return tiles;

@@ -107,6 +107,7 @@ std::vector<Dims> reduction_block_shapes(const Layer& layer, const Config& confi
   int64_t unit = mac != nullptr ? config.mac_array.rows : 1;
   if (mac != nullptr && mac->command.sparse_group > 0)
     unit = std::lcm(2 * unit, mac->command.sparse_group);
+  if (mac != nullptr && mac->command.has_scales()) unit = std::lcm(unit, kScaleBlock);
   std::vector<Dims> blocks;
   if (mac != nullptr && !is_float(mac->command.accumulator_type)) {
     blocks = cut_outermost_first(layer, MacKernel::kInputChannelLoop, end, unit, config.tiles);

@@ -130,7 +130,10 @@ Estimator::OperandDemand Estimator::demand_of(const OperandFlow& flow, const Map
   demand.streamed_bytes = flow.bytes * std::min(demand.uses, mapping.buffers);
 
   const bool is_output = flow.operand == &output_;
-  if (variants.pixel == 1) demand.users *= mapping.pixel_ways;
+  // The tiles of a wave have neighbouring pixel blocks, which in a batch may share their weights.
+  const bool is_weights = layer_.as<MacKernel>() != nullptr && &flow == &flows_[1];
+  if (variants.pixel == 1 || is_weights)
+    demand.users *= std::min(mapping.pixel_ways, blocks_.pixel / variants.pixel);
   if (variants.channel == 1) demand.users *= mapping.channel_ways;
   if (mapping.multicast && config_.interconnect.multicast && !is_output)
     demand.sharers = real(demand.users);

@@ -53,9 +53,9 @@ class Estimator {
     Value channel = 1;
     Value reduction = 1;
 
-    Value& of_loop(int loop, int channel_loop) {
-      if (loop < channel_loop) return pixel;
-      return loop == channel_loop ? channel : reduction;
+    Value& of_loop(int loop, int pixel_loops, int parallel_loops) {
+      if (loop < pixel_loops) return pixel;
+      return loop < parallel_loops ? channel : reduction;
     }
   };
 
@@ -115,6 +115,7 @@ class Estimator {
   const Layer& layer_;
   const Config& config_;
   const LayerContext& context_;
+  int pixel_loops_;
   Operand output_;
   std::vector<OperandFlow> flows_;  // The inputs, then any output.
 

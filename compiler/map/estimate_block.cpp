@@ -21,7 +21,10 @@ double real(int64_t count) { return static_cast<double>(count); }
 
 Estimator::Estimator(const Network& network, const Layer& layer, const Config& config,
                      const LayerContext& context, std::span<const InheritedBlocks> inherited)
-    : layer_(layer), config_(config), context_(context) {
+    : layer_(layer),
+      config_(config),
+      context_(context),
+      pixel_loops_(layer.parallel_loops - (context.deals_rows ? 0 : 1)) {
   const auto add_flow = [&](const Operand& operand, bool on_chip, bool is_in_l2) {
     const Storage& storage = network.storages[operand.view.storage];
     const bool is_constant = storage.kind == Storage::Kind::constant;
@@ -99,12 +102,12 @@ int64_t Estimator::least_bytes(const Dims& block) const {
 bool Estimator::allows(const Dims& block) const {
   const auto* mac = layer_.as<MacKernel>();
   const bool on_array = mac != nullptr || layer_.as<FourierKernel>() != nullptr;
-  const bool takes_one_batch = (on_array && (mac == nullptr || mac->command.packed_weights)) ||
-                               layer_.as<ResizeKernel>() != nullptr ||
-                               layer_.as<IndexedKernel>() != nullptr;
+  const bool takes_one_batch =
+      (on_array && (mac == nullptr || mac->command.packed_weights || mac->command.has_scales())) ||
+      layer_.as<ResizeKernel>() != nullptr || layer_.as<IndexedKernel>() != nullptr;
   if (takes_one_batch && block[0] > 1) return false;
   const bool splits_a_record =
-      mac != nullptr && block.back() % weight_format(mac->command).record_weights != 0;
+      mac != nullptr && block.back() % input_channel_unit(mac->command) != 0;
   if (splits_a_record) return false;
 
   // The terms stay in row-major order only if each loop outside a cut one takes a single step.
@@ -143,7 +146,7 @@ bool Estimator::is_shuffled(const OperandFlow& flow, const Dims& block) const {
 MacWork Estimator::array_work(const MacKernel& mac, const Dims& block) const {
   const View& input = layer_.inputs[0].view;
   return {
-      .rate_cycles = mac_rate_cycles(config_, mac.command.input_type),
+      .rate_cycles = mac_rate_cycles(config_, multiplied_type(mac.command)),
       .sum_bytes = accumulator_bytes(mac.command.accumulator_type),
       .depthwise = mac.command.depth_multiplier > 0,
       .positions = product(block, MacKernel::kDepthLoop, MacKernel::kOutputChannelLoop),
@@ -287,7 +290,7 @@ void Estimator::describe_block(OperandFlow& flow, const Dims& block, const Dims&
   flow.variants = {};
   for (int loop = 0; loop < block.size(); ++loop) {
     const bool moves_it = !is_whole && ((flow.loop_mask >> loop) & 1) != 0;
-    if (moves_it) flow.variants.of_loop(loop, layer_.parallel_loops - 1) *= counts[loop];
+    if (moves_it) flow.variants.of_loop(loop, pixel_loops_, layer_.parallel_loops) *= counts[loop];
   }
 
   flow.matches_inherited = false;
@@ -298,17 +301,17 @@ void Estimator::describe_block(OperandFlow& flow, const Dims& block, const Dims&
 }
 
 void Estimator::choose_block(const Dims& block) {
-  const int channel_loop = layer_.parallel_loops - 1;
   Dims counts = block;
   blocks_ = {};
   fullness_ = {};
   for (int loop = 0; loop < block.size(); ++loop) {
     const int64_t extent = layer_.loops[loop];
     counts[loop] = block[loop] == extent ? 1 : ceil_div(extent, block[loop]);
-    blocks_.of_loop(loop, channel_loop) *= counts[loop];
-    fullness_.of_loop(loop, channel_loop) *= real(extent) / real(counts[loop] * block[loop]);
+    blocks_.of_loop(loop, pixel_loops_, layer_.parallel_loops) *= counts[loop];
+    fullness_.of_loop(loop, pixel_loops_, layer_.parallel_loops) *=
+        real(extent) / real(counts[loop] * block[loop]);
   }
-  block_pixels_ = product(block, 0, channel_loop);
+  block_pixels_ = product(block, 0, pixel_loops_);
   state_bytes_ = state_bytes(block);
   compute_ = compute_cost(block);
   for (OperandFlow& flow : flows_) describe_block(flow, block, counts);

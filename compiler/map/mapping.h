@@ -26,6 +26,7 @@ struct Mapping {
   bool channels_outer = false;  ///< A tile goes through its pixel blocks for each channel block.
   int64_t buffers = 2;          ///< Of each operand that is loaded anew, as far as there is room.
   bool multicast = true;
+  bool deals_rows = false;  ///< The channel loop counts as a pixel loop, as LayerContext says.
 
   // The estimator fills in the rest.
   uint32_t held = 0;    ///< A bit for each input that stays until a tile last needs it.
@@ -75,6 +76,9 @@ struct LayerContext {
   int64_t overlap_cycles = 0;
   /// Later layers will wait for their weights, which could load ahead into any room that it leaves.
   bool crowds_prefetching = false;
+  /// If positive, the layer is part of an attention, and a wave has so many rows for each tile.
+  int64_t stripe_rows = 0;
+  bool deals_rows = false;  ///< All its parallel loops go over those rows.
 
   bool is_in_l2(size_t input) const { return ((inputs_in_l2 >> input) & 1) != 0; }
   bool is_on_chip(size_t input) const { return ((inputs_on_chip >> input) & 1) != 0; }

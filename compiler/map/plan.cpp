@@ -32,7 +32,8 @@ SearchKey search_key(const Network& network, const Layer& layer, const Config& c
   add({context.free_bytes, context.inputs_on_chip, context.output_stays, context.in_cascade,
        context.cascaded_bytes, context.stripe_bytes});
   add({context.inputs_in_l2, context.output_in_l2, context.free_l2_bytes});
-  add({context.overlap_cycles, context.crowds_prefetching});
+  add({context.overlap_cycles, context.crowds_prefetching, context.stripe_rows,
+       context.deals_rows});
   add(layer.loops);
   Layer::for_each_view(layer, [&](const View& view, bool /*writes*/) {
     const Storage& storage = network.storages[view.storage];
@@ -53,7 +54,8 @@ SearchKey search_key(const Network& network, const Layer& layer, const Config& c
   }
   if (const auto* mac = layer.as<MacKernel>()) {
     add({static_cast<int64_t>(mac->command.input_type),
-         static_cast<int64_t>(mac->command.accumulator_type), mac->command.sparse_group});
+         static_cast<int64_t>(mac->command.accumulator_type), mac->command.sparse_group,
+         static_cast<int64_t>(mac->command.weight_type)});
   }
   if (const auto* chain = layer.as<ChainKernel>())
     add({chain_work(config, chain->steps, /*outputs=*/1).term_cycles});
@@ -66,12 +68,16 @@ class LayerMapper {
       : network_(network), config_(config), pinned_(pinned), left_(network.storages.size()) {}
 
   /// Layers must come in their order.
-  MappingChoice map(size_t number, const LayerContext& context) {
+  MappingChoice map(size_t number, LayerContext context) {
     const Layer& layer = network_.layers[number];
     if (layer.as<JumpKernel>() != nullptr) return {.best = Mapping{}};
     const std::vector<InheritedBlocks> inherited = inherited_by(layer);
     std::optional<MappingPin> pin;
     if (is_first_of_its_name(network_, number)) pin = pinned_.pin_of(layer, config_);
+    if (pin) {  // It means the same in an attention as anywhere else.
+      context.stripe_rows = 0;
+      context.deals_rows = false;
+    }
     const MappingChoice choice =
         pin ? search(layer, context, inherited, pin) : shared_search(layer, context, inherited);
     if (context.output_stays) note_blocks_left(layer, *choice.best);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/map/attention.h"
 #include "compiler/map/overlap.h"
 #include "compiler/map/shared_homes.h"
 
@@ -81,13 +82,17 @@ class ResidencyPlanner {
         layer_count_(static_cast<int32_t>(network.layers.size())),
         total_sram_bytes_(static_cast<double>(config.tiles * config.sram.size_bytes)),
         cascade_starts_(layer_count_),
+        attention_(layer_count_),
         whole_bytes_after_(layer_count_) {
     std::iota(cascade_starts_.begin(), cascade_starts_.end(), 0);
   }
 
   Residency plan() && {
     find_activations();
-    if (config_.compiler.stripes && config_.compiler.overlap_layers) form_cascades();
+    if (config_.compiler.stripes && config_.compiler.overlap_layers) {
+      if (config_.compiler.keep_on_chip) note_attention();
+      form_cascades();
+    }
     admit_whole_activations();
     const std::vector<int64_t> cascaded_bytes = cascaded_bytes_by_layer();
     std::vector<LayerContext> contexts;
@@ -100,7 +105,12 @@ class ResidencyPlanner {
 
  private:
   StorageId storage_count() const { return static_cast<StorageId>(network_.storages.size()); }
-  int64_t bytes_of(StorageId id) const { return network_.storages[id].size_bytes(); }
+  /// That are made.
+  int64_t bytes_of(StorageId id) const {
+    const Storage& storage = network_.storages[id];
+    const int64_t given_count = storage.given ? storage.given->elements.shape.product() : 0;
+    return (storage.count - given_count) * storage.element_bytes;
+  }
   int32_t first_writer(StorageId id) const { return uses_.writers[id].front(); }
   int32_t last_reader(StorageId id) const { return uses_.readers[id].back(); }
 
@@ -122,8 +132,9 @@ class ResidencyPlanner {
   void find_activations() {
     for (StorageId id = 0; id < storage_count(); ++id) {
       const bool is_activation = !uses_.writers[id].empty() && !uses_.readers[id].empty();
-      stays_.push_back(config_.compiler.keep_on_chip && is_activation &&
-                       !network_.storages[id].in_dram);
+      const Storage& storage = network_.storages[id];
+      stays_.push_back(is_activation && !storage.in_dram &&
+                       (config_.compiler.keep_on_chip || storage.given));
     }
   }
 
@@ -139,23 +150,41 @@ class ResidencyPlanner {
     return bytes;
   }
 
+  /// An attention takes its room before any whole activation does.
+  void note_attention() {
+    for (const AttentionPlan& plan : plan_attention(network_, config_)) {
+      for (int32_t number = plan.first_layer; number <= plan.last_layer; ++number) {
+        attention_[number] = plan;
+        if (number < plan.last_layer)
+          whole_bytes_after_[number] = plan.tile_bytes() * config_.tiles;
+      }
+    }
+  }
+
   void form_cascades() {
     const std::vector<int64_t> live_bytes = live_bytes_before_layers();
     const double weight_limit = kCascadeWeightShare * static_cast<double>(config_.sram.size_bytes);
-    std::optional<int64_t> open_weights;  // Of the cascade so far, if another layer may join it.
+    bool is_open = false;      // Whether another layer may join the cascade so far.
+    int64_t open_weights = 0;  // Of that cascade.
     for (int32_t number = 0; number < layer_count_; ++number) {
+      if (attention_[number]) {
+        cascade_starts_[number] = attention_[number]->first_layer;
+        is_open = false;
+        continue;
+      }
       const std::optional<int64_t> weights =
           cascade_weight_bytes(network_, network_.layers[number]);
       const bool is_crowded =
           static_cast<double>(live_bytes[number]) > kCrowdedShare * total_sram_bytes_;
-      const bool can_join = weights && open_weights &&
-                            static_cast<double>(*weights + *open_weights) <= weight_limit &&
+      const bool can_join = weights && is_open &&
+                            static_cast<double>(*weights + open_weights) <= weight_limit &&
                             number - cascade_starts_[number - 1] < kLongestCascade;
       if (is_crowded && can_join) {
         cascade_starts_[number] = cascade_starts_[number - 1];
-        *open_weights += *weights;
+        open_weights += *weights;
       } else {
-        open_weights = weights;
+        is_open = weights.has_value();
+        open_weights = weights.value_or(0);
       }
     }
   }
@@ -174,9 +203,13 @@ class ResidencyPlanner {
       // A layer frees its input as it makes its output, so what must fit is what is live between
       // two layers. The cascade that last reads an activation uses it up.
       const auto begin = whole_bytes_after_.begin() + cascade_starts_[first_writer(id)];
-      const auto end = whole_bytes_after_.begin() + cascade_starts_[last_reader(id)];
+      // An attention, though, needs all its room from the start.
+      const int32_t reader = last_reader(id);
+      const auto end =
+          whole_bytes_after_.begin() + cascade_starts_[reader] + (attention_[reader] ? 1 : 0);
       const int64_t peak_bytes = *std::max_element(begin, end) + bytes_of(id);
-      stays_[id] = static_cast<double>(peak_bytes) <= kActivationShare * total_sram_bytes_;
+      stays_[id] = static_cast<double>(peak_bytes) <= kActivationShare * total_sram_bytes_ ||
+                   network_.storages[id].given;
       if (!stays_[id]) continue;
       for (auto bytes = begin; bytes != end; ++bytes) *bytes += bytes_of(id);
     }
@@ -231,7 +264,14 @@ class ResidencyPlanner {
                          .output_stays = layer.output && stays_[layer.output->storage],
                          .in_cascade = cascade_length > 1};
     for (size_t input = 0; input < layer.inputs.size(); ++input) {
-      if (stays_[layer.inputs[input].view.storage]) context.inputs_on_chip |= 1U << input;
+      const StorageId id = layer.inputs[input].view.storage;
+      if (stays_[id] && !network_.storages[id].given) context.inputs_on_chip |= 1U << input;
+    }
+    if (const std::optional<AttentionPlan>& plan = attention_[number]) {
+      context.free_bytes = layer.is_row_wise() ? plan->tile_bytes() : plan->product_bytes;
+      context.stripe_rows = plan->stripe_rows;
+      context.deals_rows = has_result_for_each_row(layer, network_.layers[plan->first_layer]);
+      return context;
     }
     if (!context.in_cascade) return context;
 
@@ -252,6 +292,7 @@ class ResidencyPlanner {
   double total_sram_bytes_;
   std::vector<bool> stays_;
   std::vector<int32_t> cascade_starts_;
+  std::vector<std::optional<AttentionPlan>> attention_;  // For each layer.
   std::vector<int64_t> whole_bytes_after_;  // Of the admitted activations, after each layer.
 };
 

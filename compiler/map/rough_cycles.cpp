@@ -13,7 +13,7 @@ int64_t array_cycles(const Layer& layer, const MacCommand& command, const Config
   const int64_t terms = product(layer.loops, layer.parallel_loops, layer.loops.size());
   const int64_t folds =
       ceil_div(terms, config.mac_array.rows) * ceil_div(channels, config.mac_array.cols);
-  return pixels * folds * mac_rate_cycles(config, command.input_type);
+  return pixels * folds * mac_rate_cycles(config, multiplied_type(command));
 }
 
 int64_t cycles_on_one_tile(const Layer& layer, const Config& config) {

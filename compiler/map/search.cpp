@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/map/attention.h"
 #include "compiler/map/block_shapes.h"
 #include "model/isa/weight_format.h"
 
@@ -38,6 +39,8 @@ class MappingSearch {
       return choice_;
     }
     reductions_ = reduction_block_shapes(layer_, config_);
+    if (context_.stripe_rows > 0) try_stripes();
+    if (choice_.best) return choice_;
     for (const InheritedBlocks& blocks : inherited) try_output_block(block_that_reads(blocks));
     try_output_blocks();
     if (!choice_.best && fits(smallest_block(layer_))) try_block(smallest_block(layer_));
@@ -71,6 +74,29 @@ class MappingSearch {
       block[*loop] = std::clamp<int64_t>(size, 1, block[*loop]);
     }
     return block;
+  }
+
+  /// The blocks with which a wave covers one stripe of an attention for each tile. A product may
+  /// give fewer groups of tiles more rows each, and share the channels within a group.
+  void try_stripes() {
+    const bool is_product = layer_.as<MacKernel>() != nullptr;
+    const int row_loops = channel_loop_ + (context_.deals_rows ? 1 : 0);
+    for (int64_t group = 1; group <= (is_product ? config_.tiles : 1); ++group) {
+      Dims block = block_of_rows(layer_, row_loops, group * context_.stripe_rows);
+      const bool has_rows = product(block, 0, row_loops) > (group - 1) * context_.stripe_rows;
+      if (config_.tiles % group != 0 || !has_rows) continue;
+      channel_ways_ = group;
+      if (!is_product) {
+        try_output_block(block);
+        continue;
+      }
+      const int64_t unit = channel_unit(layer_, config_);
+      for (const int64_t channels : piece_sizes(layer_.loops[channel_loop_], unit, group)) {
+        block[channel_loop_] = channels;
+        try_output_block(block);
+      }
+    }
+    channel_ways_.reset();
   }
 
   /// Tries each count of channels with each shape of pixels, until smaller ones stop paying.
@@ -137,10 +163,13 @@ class MappingSearch {
     std::optional<Mapping> best;
     // The channel ways are the powers of two, and then the most that there can be.
     const int64_t most_ways = std::min(config_.tiles, channel_blocks);
-    for (int64_t ways = 1; ways < 2 * most_ways; ways *= 2) {
-      Mapping mapping{.block = block, .multicast = config_.compiler.multicast};
+    const int64_t end_ways = channel_ways_ ? *channel_ways_ + 1 : 2 * most_ways;
+    for (int64_t ways = channel_ways_.value_or(1); ways < end_ways; ways *= 2) {
+      Mapping mapping{.block = block,
+                      .multicast = config_.compiler.multicast,
+                      .deals_rows = context_.deals_rows};
       mapping.channel_ways = std::min(ways, most_ways);
-      mapping.pixel_ways = config_.tiles / mapping.channel_ways;
+      mapping.pixel_ways = config_.tiles / channel_ways_.value_or(mapping.channel_ways);
       // A cascade needs its stripes finished one by one, and the order matters only to a tile that
       // has several blocks of each kind. Behind a whole input, the weights come a block at a time.
       const bool has_choice = !context_.in_cascade && channel_blocks > ways && pixel_blocks > 1;
@@ -188,6 +217,7 @@ class MappingSearch {
   const std::optional<MappingPin>& pin_;
   int channel_loop_;
   std::vector<Dims> reductions_;
+  std::optional<int64_t> channel_ways_;  // While only these are tried.
   bool last_block_fills_tiles_ = false;  // Whether the last block tried gives every tile work.
   MappingChoice choice_;
 };
@@ -197,7 +227,7 @@ class MappingSearch {
 Dims smallest_block(const Layer& layer) {
   Dims block = Dims::filled(layer.loops.size(), 1);
   if (const auto* mac = layer.as<MacKernel>())  // The weights of a record stay together.
-    block[MacKernel::kInputChannelLoop] = weight_format(mac->command).record_weights;
+    block[MacKernel::kInputChannelLoop] = input_channel_unit(mac->command);
   return block;
 }
 

@@ -34,6 +34,12 @@ std::vector<LiveRange> find_live_ranges(const Network& network, const Uses& uses
     if (storage.in_dram || storage.kind == Storage::Kind::output) range.last = last_layer;
     ranges.push_back(range);
   }
+  for (StorageId id = 0; id < std::ssize(network.storages); ++id) {
+    const std::optional<GivenPart>& given = network.storages[id].given;
+    if (given)
+      ranges[given->source.storage].last =
+          std::max(ranges[given->source.storage].last, ranges[id].last);
+  }
   return ranges;
 }
 

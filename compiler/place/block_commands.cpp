@@ -57,6 +57,7 @@ class CommandMaker {
                            .output_stride = output_.strides[MacKernel::kBatchLoop]};
     }
     locate_weights(mac);
+    locate_scales(kernel, mac);
     locate_output_stage(kernel, mac);
     return mac;
   }
@@ -259,6 +260,22 @@ class CommandMaker {
     mac.weight_input_stride = format.is_plain() ? stride_in_elements(kInputChannelAxis) : 1;
     for (int axis = 0; axis < kWindowAxes; ++axis)
       mac.weight_kernel_strides[axis] = stride_in_elements(kFirstKernelAxis + axis);
+  }
+
+  void locate_scales(const MacKernel& kernel, MacCommand& mac) const {
+    if (kernel.input_scales) {
+      const auto& [storage, offset, shape, strides] = input(*kernel.input_scales);
+      mac.input_scales = BlockScales{.address = offset,
+                                     .strides = {strides[1], strides[2], strides[3]},
+                                     .block_stride = strides.back()};
+    }
+    if (kernel.weight_scales) {
+      const auto& [storage, offset, shape, strides] = input(*kernel.weight_scales);
+      mac.weight_scales = BlockScales{.address = offset,
+                                      .strides = {strides[2], strides[3], strides[4]},
+                                      .block_stride = strides.back(),
+                                      .output_stride = strides[1]};
+    }
   }
 
   /// Drops what this step of the reduction does not do, and finds the values for the rest.

@@ -4,6 +4,7 @@
 
 #include "model/base/rounding.h"
 #include "model/cost/memory_cost.h"
+#include "model/tensor/elements.h"
 
 namespace tosim {
 namespace {
@@ -66,21 +67,21 @@ std::vector<View> blocks_of(const Layer& layer, const Mapping& mapping, const Op
   return blocks;
 }
 
-std::vector<uint8_t> packed_bytes(const Storage& storage, const View& block) {
+Bytes packed_bytes(const Storage& storage, const View& block) {
   View runs = merged(block);
   const int64_t length = run_length(runs);
   if (length > 1) runs.shape.back() = 1;
   const int64_t run_bytes = length * storage.element_bytes;
-
-  std::vector<uint8_t> data;
-  data.reserve(runs.shape.product() * run_bytes);
-  Dims index = Dims::filled(runs.rank(), 0);
-  do {
-    const int64_t offset = runs.offset + dot(index, runs.strides);
-    const uint8_t* const run = storage.data.data() + offset * storage.element_bytes;
-    data.insert(data.end(), run, run + run_bytes);
-  } while (advance(index, runs.shape));
-  return data;
+  const auto copy_runs = [runs, run_bytes, element_bytes = storage.element_bytes,
+                          source = storage.data](int64_t first, std::span<uint8_t> bytes) {
+    Dims index(position_of(Shape(runs.shape.begin(), runs.shape.end()), first));
+    for (size_t done = 0; done < bytes.size(); done += run_bytes) {
+      source.read((runs.offset + dot(index, runs.strides)) * element_bytes,
+                  bytes.subspan(done, run_bytes));
+      advance(index, runs.shape);
+    }
+  };
+  return deferred_records(runs.shape.product(), run_bytes, copy_runs);
 }
 
 }  // namespace tosim

@@ -18,7 +18,7 @@ bool is_worth_packing(const Storage& storage, const Layer& layer, const Mapping&
 /// Each block of an input that the mapping asks for, as a sorted view, in the order of the loops.
 std::vector<View> blocks_of(const Layer& layer, const Mapping& mapping, const Operand& input);
 
-/// The bytes of a block of a constant, without the gaps between its rows.
-std::vector<uint8_t> packed_bytes(const Storage& storage, const View& block);
+/// The bytes of a block of a constant, without the gaps between its rows. They are deferred.
+Bytes packed_bytes(const Storage& storage, const View& block);
 
 }  // namespace tosim

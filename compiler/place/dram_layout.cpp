@@ -61,11 +61,11 @@ void DramLayout::add_whole(StorageId id) {
 void DramLayout::add_packed(const View& block) {
   if (packed_addresses_.contains(block) || coded_blocks_.contains(block)) return;
   const Storage& storage = network_.storages[block.storage];
-  std::vector<uint8_t> plain = packed_bytes(storage, block);
+  const Bytes plain = packed_bytes(storage, block);
   std::vector<uint8_t> coded;
-  if (storage.coded_share) coded = encode_weights(plain, storage.element_bytes);
-  const bool is_coded = !coded.empty() && coded.size() < plain.size();
-  Bytes data(std::move(is_coded ? coded : plain));
+  if (storage.coded_share) coded = encode_weights(plain.span(), storage.element_bytes);
+  const bool is_coded = !coded.empty() && std::ssize(coded) < plain.size();
+  Bytes data = is_coded ? Bytes(std::move(coded)) : plain;
   const int64_t address = append(data.size());
   if (is_coded) {
     const Location place{.space = constant_space_, .address = address};

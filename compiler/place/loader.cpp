@@ -9,6 +9,16 @@
 
 namespace tosim {
 
+namespace {
+
+TaskLane lane_for(const Storage& storage) {
+  const bool is_given =
+      storage.kind == Storage::Kind::constant || storage.kind == Storage::Kind::input;
+  return is_given ? TaskLane::prefetch : TaskLane::gather;
+}
+
+}  // namespace
+
 void Loader::load(std::span<const BufferId> targets, int32_t layer, bool keeps_constants,
                   std::optional<int32_t> staging_layer) {
   const SramBuffer& first = buffers_[targets[0]];
@@ -16,12 +26,14 @@ void Loader::load(std::span<const BufferId> targets, int32_t layer, bool keeps_c
   for (const BufferId id : targets) buffers_.mark_as_copy(id);
 
   if (activations_.covers(elements.storage)) {
-    const std::vector<RequestPart> parts = activations_.split(elements);
+    std::vector<RequestPart> parts = activations_.split(elements);
+    const bool has_given_part = network_.storages[elements.storage].given.has_value();
+    if (has_given_part) load_given(parts, targets, layer);
     const auto is_on_chip = [&](const RequestPart& part) {
       return buffers_.home_of(part.block).has_value();
     };
     // If every block has been spilled, one copy fetches them all.
-    if (std::any_of(parts.begin(), parts.end(), is_on_chip)) {
+    if (has_given_part || std::any_of(parts.begin(), parts.end(), is_on_chip)) {
       gather(parts, targets, layer);
       return;
     }
@@ -30,8 +42,22 @@ void Loader::load(std::span<const BufferId> targets, int32_t layer, bool keeps_c
   std::optional<BufferId> source;
   if (keeps_constants && !first.is_resident()) source = resident_source_for(elements, layer);
   const TaskId task = add_copy(copy_from(source, elements, dense_view(0, elements.shape)), targets,
-                               layer, staging_layer);
+                               layer, lane_for(network_.storages[elements.storage]), staging_layer);
   if (source) buffers_.touch(*source, task);
+}
+
+void Loader::load_given(std::vector<RequestPart>& parts, std::span<const BufferId> targets,
+                        int32_t layer) {
+  const auto is_given = [&](const RequestPart& part) {
+    return activations_.all[part.block].is_given;
+  };
+  for (const RequestPart& part : parts) {
+    if (!is_given(part)) continue;
+    const GivenPart& given = *network_.storages[part.elements.storage].given;
+    const View source = corresponding(part.elements, given.elements, given.source).value();
+    add_copy(copy_from(std::nullopt, source, part.target), targets, layer, TaskLane::prefetch);
+  }
+  std::erase_if(parts, is_given);
 }
 
 void Loader::gather(std::span<const RequestPart> parts, std::span<const BufferId> targets,
@@ -41,7 +67,7 @@ void Loader::gather(std::span<const RequestPart> parts, std::span<const BufferId
   for (const RequestPart& part : parts)
     copies.push_back(copy_from(buffers_.home_of(part.block), part.elements, part.target));
   for (RepeatedCopy& copy : repeat_copies(copies)) {
-    const TaskId task = add_copy(std::move(copy.command), targets, layer);
+    const TaskId task = add_copy(std::move(copy.command), targets, layer, TaskLane::gather);
     for (const int32_t original : copy.originals) {
       if (const std::optional<BufferId> home = buffers_.home_of(parts[original].block))
         buffers_.touch(*home, task);
@@ -56,7 +82,7 @@ std::optional<BufferId> Loader::resident_source_for(const View& elements, int32_
   const std::optional<BufferId> id = buffers_.allocate_resident_source(elements, layer);
   if (!id) return std::nullopt;
   add_copy(copy_from(std::nullopt, elements, dense_view(0, elements.shape)), std::span(&*id, 1),
-           layer);
+           layer, TaskLane::prefetch);
   return id;
 }
 
@@ -79,7 +105,7 @@ CopyCommand Loader::copy_from(std::optional<BufferId> source, const View& elemen
 }
 
 TaskId Loader::add_copy(CopyCommand copy, std::span<const BufferId> targets, int32_t layer,
-                        std::optional<int32_t> staging_layer) {
+                        TaskLane lane, std::optional<int32_t> staging_layer) {
   const View& elements = buffers_[targets[0]].elements;
   const Storage& storage = network_.storages[elements.storage];
   const int64_t offset_bytes = copy.targets[0].address;
@@ -95,9 +121,6 @@ TaskId Loader::add_copy(CopyCommand copy, std::span<const BufferId> targets, int
     if (target.tile == copy.source.space) tile = target.tile;
   }
 
-  const bool is_given =
-      storage.kind == Storage::Kind::constant || storage.kind == Storage::Kind::input;
-  const TaskLane lane = is_given ? TaskLane::prefetch : TaskLane::gather;
   Command command{.queue = {.tile = tile},
                   .layer = layer,
                   .affects_timing = storage.affects_timing,

@@ -34,12 +34,15 @@ class Loader {
 
  private:
   std::optional<BufferId> resident_source_for(const View& elements, int32_t layer);
+  /// Loads the parts that lie in a graph's input, and leaves the others.
+  void load_given(std::vector<RequestPart>& parts, std::span<const BufferId> targets,
+                  int32_t layer);
   void gather(std::span<const RequestPart> parts, std::span<const BufferId> targets, int32_t layer);
   /// From a buffer, or from a shared memory if there is none, to a buffer at address 0. `place`
   /// counts elements from the start of that.
   CopyCommand copy_from(std::optional<BufferId> source, const View& elements, const View& place);
   /// Aims such a copy at the targets.
-  TaskId add_copy(CopyCommand copy, std::span<const BufferId> targets, int32_t layer,
+  TaskId add_copy(CopyCommand copy, std::span<const BufferId> targets, int32_t layer, TaskLane lane,
                   std::optional<int32_t> staging_layer = std::nullopt);
 
   const Network& network_;

@@ -1,5 +1,6 @@
 #include "compiler/place/wave_placer.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <vector>
@@ -9,7 +10,8 @@
 namespace tosim {
 namespace {
 
-/// The array's first two operands are its input and its weights. The others feed its output stage.
+/// The array's first two operands are its input and its weights. The others, but for scales, feed
+/// its output stage.
 constexpr size_t kFirstOutputStageOperand = 2;
 
 /// How the buffers of a step are laid out: for their purposes, or side by side as a last resort.
@@ -41,6 +43,18 @@ struct TileCommand {
   int32_t tile() const { return assignment.tile; }
 };
 
+/// In a softmax, the layer whose wave comes next, if each tile has the same rows in that one.
+const Layer* next_on_same_stripes(const PlacementState& state, int32_t index) {
+  const std::vector<ScheduledWave>& waves = state.schedule.waves;
+  if (index + 1 == std::ssize(waves) || waves[index + 1].number != waves[index].number)
+    return nullptr;
+  for (const int32_t layer : {waves[index].layer, waves[index + 1].layer}) {
+    const bool is_striped = state.plan.residency.contexts[layer].stripe_rows > 0;
+    if (!is_striped || !state.network.layers[layer].is_row_wise()) return nullptr;
+  }
+  return &state.network.layers[waves[index + 1].layer];
+}
+
 class WavePlacer {
  public:
   WavePlacer(const PlacementState& state, int32_t index)
@@ -55,7 +69,8 @@ class WavePlacer {
         tiles_(state.plan.tiles),
         mapping_(state.plan.mappings[wave_.layer]),
         record_(state.records[wave_.layer]),
-        keeps_constants_(state.residents.keeps_constants_of(wave_.layer)) {}
+        keeps_constants_(state.residents.keeps_constants_of(wave_.layer)),
+        next_on_stripes_(next_on_same_stripes(state, index)) {}
 
   void place() {
     const Waves waves(layer_, mapping_);
@@ -151,9 +166,10 @@ class WavePlacer {
   bool reads_input(const PlacedBox& placed, size_t number) const {
     if (placed.inputs[number].empty()) return false;
     const auto* mac = layer_.as<MacKernel>();
-    const bool is_for_output_stage =
-        mac != nullptr && number >= kFirstOutputStageOperand && !mac->command.starts_from_bias();
-    return placed.carry.last || !is_for_output_stage;
+    if (mac == nullptr || placed.carry.last || number < kFirstOutputStageOperand) return true;
+    const auto operand = static_cast<int>(number);
+    return mac->input_scales == operand || mac->weight_scales == operand ||
+           mac->command.starts_from_bias();
   }
 
   /// A buffer that is among the command's `to_load`, or none if there is no room.
@@ -163,12 +179,14 @@ class WavePlacer {
     for (const BufferId id : command.to_load) {
       if (buffers_[id].elements == elements) return id;  // As in x * x.
     }
-    const bool is_constant = network_.storages[elements.storage].kind == Storage::Kind::constant;
+    const Storage& storage = network_.storages[elements.storage];
+    const bool is_constant = storage.kind == Storage::Kind::constant;
     std::optional<BufferId> id;
     if (is_constant && may_stay_on_own_tile(layer_.inputs[number]))
       id = buffers_.allocate_resident(command.tile(), elements, record_);
     if (!id) {
-      const BufferPurpose purpose = is_constant ? BufferPurpose::prefetch : BufferPurpose::passing;
+      const BufferPurpose purpose =
+          is_constant || storage.given ? BufferPurpose::prefetch : BufferPurpose::passing;
       id = allocate(command.tile(), elements, purpose, packing);
     }
     if (id) command.to_load.push_back(*id);
@@ -288,6 +306,11 @@ class WavePlacer {
     const uint32_t moving_loops =
         mapping_.loads_whole(number) ? 0 : layer_.inputs[number].loop_mask();
     if (!command.placed.carry.last && is_same_in_every_step(moving_loops)) return true;
+    const auto reads_same = [&](const Operand& input) {
+      return input.view == layer_.inputs[number].view;
+    };
+    if (next_on_stripes_ != nullptr && std::ranges::any_of(next_on_stripes_->inputs, reads_same))
+      return true;
     const auto recurs = [&](std::optional<uint32_t> changing_loops) {
       return changing_loops && (*changing_loops & moving_loops) == 0;
     };
@@ -328,6 +351,7 @@ class WavePlacer {
   const Mapping& mapping_;
   const int32_t record_;
   const bool keeps_constants_;
+  const Layer* next_on_stripes_;
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ struct ActivationBlock {
   Frame frame;  ///< Its elements, packed from 0 in units of one element.
   int32_t making_wave = 0;
   std::vector<int32_t> reading_waves;  ///< In ascending order, and each once.
+  bool is_given = false;               ///< It is a storage's given part, which no wave makes.
 
   /// The wave after which it is no longer needed.
   int32_t last_wave() const { return reading_waves.empty() ? making_wave : reading_waves.back(); }

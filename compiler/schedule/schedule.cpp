@@ -63,6 +63,11 @@ class Scheduler {
 
   Schedule run() && {
     const auto layer_count = static_cast<int32_t>(network_.layers.size());
+    for (const Storage& storage : network_.storages) {
+      ActivationBlocks& activations = schedule_.activations;
+      if (storage.given)
+        activations.all[activations.add(storage.given->elements, 0)].is_given = true;
+    }
     for (int32_t layer = 0; layer < layer_count; ++layer) list_waves(layer);
 
     // A layer that is in no cascade counts as a cascade of one.
@@ -88,8 +93,12 @@ class Scheduler {
     const Layer& layer = network_.layers[number];
     const LayerContext& context = plan_.residency.contexts[number];
     const bool makes_blocks =
-        context.output_stays && block_counts_[layer.output->storage] <= kMostActivationBlocks;
-    const bool reads_blocks = context.inputs_on_chip != 0;
+        context.output_stays &&
+        (block_counts_[layer.output->storage] <= kMostActivationBlocks || context.stripe_rows > 0 ||
+         network_.storages[layer.output->storage].given);
+    const bool reads_blocks = std::ranges::any_of(layer.inputs, [&](const Operand& input) {
+      return schedule_.activations.covers(input.view.storage);
+    });
     const Waves waves(layer, plan_.mappings[number]);
     const auto first = static_cast<int32_t>(schedule_.waves.size());
     const auto last = static_cast<int32_t>(first + waves.count() - 1);
@@ -122,6 +131,7 @@ class Scheduler {
       previous = reach.view;
       for (const RequestPart& part : schedule_.activations.split(sorted(reach.view))) {
         ActivationBlock& block = schedule_.activations.all[part.block];
+        if (block.is_given) continue;
         if (!block.reading_waves.empty() && block.reading_waves.back() == wave) continue;
         block.reading_waves.push_back(wave);
         needed_waves_[wave].push_back(block.making_wave);

@@ -45,7 +45,7 @@ class Waves {
 
   const Layer& layer_;
   const Mapping& mapping_;
-  int channel_loop_;
+  int pixel_loops_;
   Dims block_counts_;  // Along each loop.
   int64_t pixel_blocks_ = 1;
   int64_t channel_blocks_ = 0;

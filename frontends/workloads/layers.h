@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,16 @@
 /// without a `name` continues the current layer.
 namespace tosim::workloads {
 
-enum class Activation : uint8_t { none, relu, relu6, hard_swish, hard_sigmoid, gelu, silu };
+enum class Activation : uint8_t {
+  none,
+  relu,
+  relu6,
+  hard_swish,
+  hard_sigmoid,
+  sigmoid,
+  gelu,
+  silu
+};
 
 enum class Padding : uint8_t {
   same,   ///< ceil(input / stride) outputs.
@@ -67,7 +77,9 @@ Value mean(QuantizedGraph& network, const Value& input, const std::vector<int32_
 
 // In normalization_layers.cpp. All work along the last axis.
 
-Value softmax(QuantizedGraph& network, const std::string& name, const Value& input);
+/// Elements for which `mask` is false get a probability of 0, and change no other.
+Value softmax(QuantizedGraph& network, const std::string& name, const Value& input,
+              std::optional<TensorId> mask = std::nullopt);
 Value layer_norm(QuantizedGraph& network, const std::string& name, const Value& input);
 Value rms_norm(QuantizedGraph& network, const std::string& name, const Value& input);
 
@@ -78,6 +90,9 @@ Value transpose(QuantizedGraph& network, const Value& input, const Shape& permut
 Value slice(QuantizedGraph& network, const Value& input, const Shape& start, const Shape& shape);
 /// `second` is first rescaled to the quantization of `first`, if they differ.
 Value concatenate(QuantizedGraph& network, const Value& first, const Value& second, int32_t axis);
+/// Of parts whose values are alike, so that the first stands for all.
+Value concatenate(QuantizedGraph& network, const std::vector<Value>& parts, int32_t axis);
+Value reverse(QuantizedGraph& network, const Value& input, int32_t axis);
 Value requantize(QuantizedGraph& network, const Value& input, Quantization quantization);
 
 }  // namespace tosim::workloads

@@ -7,7 +7,7 @@ namespace {
 
 Value rearrange(QuantizedGraph& network, OpKind kind, const Value& input, const Shape& shape,
                 const Attributes& attributes) {
-  return {network.add(kind, {input.id}, network.format().type, shape, attributes), shape,
+  return {network.add(kind, {input.id}, network.type_of(input), shape, attributes), shape,
           input.quantization, input.rms};
 }
 
@@ -32,12 +32,30 @@ Value concatenate(QuantizedGraph& network, const Value& first, const Value& seco
   const Value matched = requantize(network, second, first.quantization);
   Value result = first;
   result.shape[axis] += second.shape[axis];
-  result.id =
-      network.add(OpKind::concat, {first.id, matched.id}, Type::int8, result.shape, {.axis = axis});
+  result.id = network.add(OpKind::concat, {first.id, matched.id}, network.type_of(first),
+                          result.shape, {.axis = axis});
   const double share =
       static_cast<double>(first.shape[axis]) / static_cast<double>(result.shape[axis]);
   result.rms = std::sqrt(share * first.rms * first.rms + (1 - share) * second.rms * second.rms);
   return result;
+}
+
+Value concatenate(QuantizedGraph& network, const std::vector<Value>& parts, int32_t axis) {
+  Value result = parts.front();
+  if (parts.size() == 1) return result;
+  std::vector<TensorId> ids;
+  result.shape[axis] = 0;
+  for (const Value& part : parts) {
+    ids.push_back(requantize(network, part, result.quantization).id);
+    result.shape[axis] += part.shape[axis];
+  }
+  result.id =
+      network.add(OpKind::concat, ids, network.type_of(result), result.shape, {.axis = axis});
+  return result;
+}
+
+Value reverse(QuantizedGraph& network, const Value& input, int32_t axis) {
+  return rearrange(network, OpKind::reverse, input, input.shape, {.axis = axis});
 }
 
 Value requantize(QuantizedGraph& network, const Value& input, Quantization quantization) {

@@ -89,18 +89,27 @@ Value normalize(QuantizedGraph& network, const Value& input) {
 
 }  // namespace
 
-Value softmax(QuantizedGraph& network, const std::string& name, const Value& input) {
+Value softmax(QuantizedGraph& network, const std::string& name, const Value& input,
+              std::optional<TensorId> mask) {
   network.begin_layer(name);
+  const auto masked = [&](TensorId id, Type type, double otherwise) {
+    if (!mask) return id;
+    const TensorId filler = network.integers(type, Shape(input.shape.size(), 1), {otherwise});
+    return network.add(OpKind::select, {*mask, id, filler}, type, input.shape);
+  };
   const Attributes along{.axis = last_axis(input)};
   Shape row_shape = input.shape;
   row_shape.back() = 1;
   const FixedPoint each(network, input.shape);
   const FixedPoint rows(network, row_shape);
 
-  const TensorId wide = network.widen(input);
+  Value visible = input;
+  visible.id = masked(input.id, Type::int8, INT8_MIN);
+  const TensorId wide = network.widen(visible);
   const TensorId largest = network.add(OpKind::reduce_max, {wide}, Type::int32, row_shape, along);
-  const TensorId powers = exponential(network, each, each.apply(OpKind::sub, {wide, largest}),
-                                      input.quantization.scale);
+  const TensorId steps = each.apply(OpKind::sub, {wide, largest});
+  const TensorId powers =
+      masked(exponential(network, each, steps, input.quantization.scale), Type::int32, 0);
 
   // The sum has this many bits above the point: TFLite's 12, or more for a row that needs them.
   const int whole_bits =

@@ -8,31 +8,13 @@
 #include <utility>
 
 #include "model/base/error.h"
-#include "model/base/limits.h"
-#include "model/base/spelling.h"
 #include "model/numeric/arithmetic.h"
+#include "tosa/graph/structure.h"
 
 namespace tosim::workloads {
 namespace {
 
-constexpr int64_t kPruningGroup = 4;
-
-/// Turns each byte that is -128 into 0, since TFLite's weights are symmetric.
-uint64_t without_lowest_int8(uint64_t bytes) {
-  constexpr uint64_t kLowBits = 0x7f7f7f7f7f7f7f7f;
-  const uint64_t has_low_bits = (bytes & kLowBits) + kLowBits;
-  return bytes & (has_low_bits | kLowBits);
-}
-
-/// The block starts with an int8 for each of the floats that it has room for.
-void widen_to_floats(Type type, std::span<uint8_t> block) {
-  constexpr double kScale = 1.0 / 1024;  // So that long sums stay within fp16.
-  std::array<Scalar, 256> floats;
-  for (int byte = 0; byte < std::ssize(floats); ++byte)
-    floats[byte] = rounded(type, kScale * static_cast<int8_t>(byte));
-  for (int64_t index = std::ssize(block) / size_bytes(type) - 1; index >= 0; --index)
-    store_scalar(type, floats[block[index]], &block[index * size_bytes(type)]);
-}
+constexpr double kFloatWeightScale = 1.0 / 1024;  // So that long sums stay within fp16.
 
 }  // namespace
 
@@ -60,17 +42,30 @@ void QuantizedGraph::output(const Value& value, const std::string& name) {
 
 TensorId QuantizedGraph::weights(const Shape& shape) {
   const Type type = format_.weight_type();
-  if (format_.is_pruned && shape.back() % kPruningGroup != 0) {
+  if (format_.is_pruned && shape.back() % kPrunedGroup != 0) {
     fail(Failure::bad_input,
-         "with sparsity=2:4 the input channels must be a multiple of {}, but are {}", kPruningGroup,
+         "with sparsity=2:4 the input channels must be a multiple of {}, but are {}", kPrunedGroup,
          shape.back());
   }
-  reserve(shape, type);
-  const auto size = static_cast<size_t>(element_count(shape) * size_bytes(type));
-  const auto block = std::make_shared_for_overwrite<uint8_t[]>(size);
-  undrawn_.emplace_back(block.get(), size);
-  return builder_.constant(fmt::format("{}/weights{}", layer_, constants_in_layer_++), type, shape,
-                           Bytes(block, undrawn_.back()));
+  const std::string name = fmt::format("{}/weights{}", layer_, constants_in_layer_++);
+  check_tensor({name, type, shape});
+  WeightRecipe recipe{.type = type, .is_pruned = format_.is_pruned};
+  if (is_float(type))
+    recipe.value_of = [type](int integer) { return rounded(type, kFloatWeightScale * integer); };
+  const int64_t count = element_count(shape);
+  const auto stream = std::make_shared<RandomStream>();
+  weight_streams_.emplace_back(stream, numbers_for_weights(count, format_.is_pruned));
+  return builder_.constant(name, type, shape, seeded_weights(stream, count, recipe));
+}
+
+TensorId QuantizedGraph::named_weights(std::string_view role, const Shape& shape,
+                                       const WeightRecipe& recipe) {
+  const std::string name = fmt::format("{}/{}", layer_, role);
+  check_tensor({name, recipe.type, shape});
+  const auto stream = std::make_shared<RandomStream>(RandomStream{seed_});
+  for (const unsigned char letter : name) stream->state = stream->at(letter);
+  return builder_.constant(name, recipe.type, shape,
+                           seeded_weights(stream, element_count(shape), recipe));
 }
 
 Value QuantizedGraph::constant(const Shape& shape, double bound,
@@ -89,12 +84,13 @@ Value QuantizedGraph::constant(const Shape& shape, double bound,
 
 TensorId QuantizedGraph::integers(Type type, const Shape& shape,
                                   const std::vector<double>& values) {
-  reserve(shape, type);
   return builder_.constant_of(type, shape, values);
 }
 
 double QuantizedGraph::draw(double low, double high) {
-  return low + (high - low) * std::ldexp(static_cast<double>(next_bits() >> 11), -53);
+  const uint64_t bits = random_.at(0);
+  random_.skip(1);
+  return low + (high - low) * std::ldexp(static_cast<double>(bits >> 11), -53);
 }
 
 TensorId QuantizedGraph::add(OpKind kind, std::vector<TensorId> inputs, Type type, Shape shape,
@@ -138,58 +134,16 @@ Graph QuantizedGraph::finish() {
   for (size_t index = 0; index < output_names_.size(); ++index) {
     graph.tensors[graph.main().outputs[index]].name = output_names_[index];
   }
-  const Type type = format_.weight_type();
-  for (const std::span<uint8_t> block : undrawn_) {
-    const std::span<uint8_t> integers = block.first(block.size() / size_bytes(type));
-    draw_weights(integers);
-    if (format_.is_pruned) prune(integers);
-    if (is_float(type)) widen_to_floats(type, block);
+  for (const auto& [stream, numbers] : weight_streams_) {
+    *stream = random_;
+    random_.skip(numbers);
   }
   return graph;
-}
-
-void QuantizedGraph::draw_weights(std::span<uint8_t> bytes) {
-  size_t done = 0;
-  for (; done + sizeof(uint64_t) <= bytes.size(); done += sizeof(uint64_t)) {
-    const uint64_t word = without_lowest_int8(next_bits());
-    std::memcpy(bytes.data() + done, &word, sizeof(word));
-  }
-  const uint64_t rest = without_lowest_int8(next_bits());
-  std::memcpy(bytes.data() + done, &rest, bytes.size() - done);
-}
-
-void QuantizedGraph::prune(std::span<uint8_t> weights) {
-  for (size_t first = 0; first < weights.size(); first += kPruningGroup) {
-    const uint64_t bits = next_bits();
-    const uint64_t one = bits % kPruningGroup;
-    const uint64_t distance = 1 + bits / kPruningGroup % (kPruningGroup - 1);
-    weights[first + one] = 0;
-    weights[first + (one + distance) % kPruningGroup] = 0;
-  }
-}
-
-/// SplitMix64: unlike the standard distributions, it gives the same numbers with every library.
-uint64_t QuantizedGraph::next_bits() {
-  uint64_t bits = random_state_ += 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
 }
 
 std::string QuantizedGraph::next_name() {
   const int64_t position = results_in_layer_++;
   return position == 0 ? layer_ : fmt::format("{}/{}", layer_, position);
-}
-
-void QuantizedGraph::reserve(const Shape& shape, Type type) {
-  auto bytes = static_cast<double>(size_bytes(type));
-  for (const int64_t extent : shape) bytes *= static_cast<double>(extent);
-  constant_bytes_ += bytes;
-  if (constant_bytes_ > limits::kWorkloadConstantBytes) {
-    fail(Failure::bad_input,
-         "the weights up to layer {} take {:.0f} bytes; the limit for a workload is {}",
-         quote(layer_), constant_bytes_, limits::kWorkloadConstantBytes);
-  }
 }
 
 }  // namespace tosim::workloads

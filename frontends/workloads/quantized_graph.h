@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "frontends/workloads/seeded_weights.h"
 #include "tosa/graph/graph_builder.h"
 
 namespace tosim::workloads {
@@ -28,7 +29,8 @@ struct Value {
   double rms = 1;
 };
 
-/// Of a graph's inputs and weights. Only a single product may have another than the default.
+/// Of a graph's inputs and weights. layers.h has another than the default only for a single
+/// product.
 struct NumberFormat {
   Type type = Type::int8;
   bool is_pruned = false;  ///< Two of every four neighbouring input channels have a weight of zero.
@@ -40,7 +42,7 @@ struct NumberFormat {
 class QuantizedGraph {
  public:
   explicit QuantizedGraph(uint64_t seed, NumberFormat format = {})
-      : format_(format), random_state_(seed) {}
+      : format_(format), seed_(seed), random_{seed} {}
 
   const NumberFormat& format() const { return format_; }
 
@@ -53,6 +55,8 @@ class QuantizedGraph {
 
   /// A seeded int8 constant, spread evenly from -127 to 127; as floats, 1024 times smaller.
   TensorId weights(const Shape& shape);
+  /// A seeded constant that depends on its name, "LAYER/ROLE", and not on what else the graph has.
+  TensorId named_weights(std::string_view role, const Shape& shape, const WeightRecipe& recipe);
   /// An int8 constant with the real value `at(index)`, which lies between -`bound` and `bound`.
   Value constant(const Shape& shape, double bound, const std::function<double(int64_t)>& at);
   TensorId integers(Type type, const Shape& shape, const std::vector<double>& values);
@@ -69,28 +73,30 @@ class QuantizedGraph {
   /// An int32 tensor with the given scale, as int8.
   Value narrow(TensorId wide, double scale, Quantization quantization, double rms);
 
+  Type type_of(const Value& value) const { return builder_.tensor(value.id).type; }
   Graph finish();
 
  private:
-  void draw_weights(std::span<uint8_t> bytes);
-  void prune(std::span<uint8_t> weights);
-  uint64_t next_bits();
   std::string next_name();
-  void reserve(const Shape& shape, Type type);
 
   GraphBuilder builder_;
   NumberFormat format_;
-  uint64_t random_state_;
+  uint64_t seed_;
+  RandomStream random_;
   std::string layer_;
   int64_t results_in_layer_ = 0;
   int64_t constants_in_layer_ = 0;
-  double constant_bytes_ = 0;
-  /// Weights are drawn last, so that a network past the limit is refused before they take memory.
-  std::vector<std::span<uint8_t>> undrawn_;
+  /// The weights take their numbers after all others: each its stream, and how many.
+  std::vector<std::pair<std::shared_ptr<RandomStream>, int64_t>> weight_streams_;
   std::vector<std::string> output_names_;
 };
 
 /// The root mean square of weights, and of seeded inputs around a zero point of 0.
 inline constexpr double kUniformRms = 73.6;
+/// Gives a seeded input a root mean square of about 1.
+inline constexpr Quantization kInputQuantization{1 / kUniformRms, -1};
+/// Queries this large make attention peak, as it does once trained. Even attention over a long
+/// sequence would round to all zeros in int8.
+inline constexpr double kQueryRms = 3;
 
 }  // namespace tosim::workloads

@@ -5,13 +5,12 @@
 #include <map>
 #include <string>
 
+#include "frontends/workloads/arguments.h"
 #include "frontends/workloads/quantized_graph.h"
 
-/// One function for each built-in workload. workloads.cpp lists them with their parameters.
+/// One function for each built-in workload. workloads.cpp lists them with their parameters, and
+/// gives each function all of its own.
 namespace tosim::workloads {
-
-/// Has every parameter of the workload, each within its range.
-using Arguments = std::map<std::string, int64_t, std::less<>>;
 
 // In convolutional_networks.cpp.
 void build_convolution(QuantizedGraph& network, const Arguments& arguments);
@@ -26,12 +25,5 @@ void build_unet(QuantizedGraph& network, const Arguments& arguments);
 void build_gemm(QuantizedGraph& network, const Arguments& arguments);
 void build_transformer_encoder(QuantizedGraph& network, const Arguments& arguments);
 void build_llm_decode(QuantizedGraph& network, const Arguments& arguments);
-
-/// Fails unless the argument `multiple` is one of the argument `divisor`.
-void require_multiple(const Arguments& arguments, const std::string& multiple,
-                      const std::string& divisor);
-
-/// Gives a seeded input a root mean square of about 1.
-inline constexpr Quantization kInputQuantization{1 / kUniformRms, -1};
 
 }  // namespace tosim::workloads

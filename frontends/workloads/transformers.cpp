@@ -7,10 +7,6 @@
 namespace tosim::workloads {
 namespace {
 
-/// Queries this large make attention peak, as it does once trained. Even attention over a long
-/// sequence would round to all zeros in int8.
-constexpr double kQueryRms = 3;
-
 /// Queries are [heads, rows, size], keys [heads, size, length] and values [heads, length, size].
 Value attend(QuantizedGraph& network, const std::string& layer, const Value& queries,
              const Value& keys, const Value& values) {

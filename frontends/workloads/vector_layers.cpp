@@ -18,6 +18,8 @@ double curve(Activation activation, double x) {
       return x * hard_sigmoid(x);
     case Activation::hard_sigmoid:
       return hard_sigmoid(x);
+    case Activation::sigmoid:
+      return 1 / (1 + std::exp(-x));
     case Activation::gelu:
       return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2;
     case Activation::silu:
@@ -77,9 +79,10 @@ Value activate(QuantizedGraph& network, const Value& input, Activation activatio
     result.id = network.add(OpKind::clamp, {input.id}, Type::int8, input.shape,
                             {.minimum = {input.quantization.zero_point}, .maximum = {127}});
   } else {
-    const Quantization range = activation == Activation::hard_sigmoid
-                                   ? covering(0, 1)
-                                   : covering(-0.375, kReach * input.rms);
+    const Quantization range =
+        activation == Activation::hard_sigmoid || activation == Activation::sigmoid
+            ? covering(0, 1)
+            : covering(-0.375, kReach * input.rms);
     result = look_up(network, input, range, [=](double x) { return curve(activation, x); });
   }
   result.rms = rms_after(activation, input.rms);

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <span>
 #include <vector>
 
+#include "frontends/decoder/decoder_model.h"
 #include "frontends/workloads/recipes.h"
 #include "model/base/error.h"
 #include "model/base/spelling.h"
@@ -17,15 +17,6 @@ namespace workloads {
 namespace {
 
 constexpr std::string_view kPrefix = "builtin:";
-constexpr int64_t kLongestAxis = 1 << 20;
-
-struct Parameter {
-  std::string_view name;
-  int64_t initial = 1;
-  int64_t maximum = kLongestAxis;
-  int64_t minimum = 1;
-  std::span<const std::string_view> words;  ///< If any, it takes one of these, and is its place.
-};
 
 constexpr auto kTypeWords =
     std::to_array<std::string_view>({"int8", "int16", "fp8", "bf16", "fp16", "fp32"});
@@ -36,7 +27,7 @@ constexpr auto kSparsityWords = std::to_array<std::string_view>({"none", "2:4"})
 struct Workload {
   std::string_view name;
   std::string_view purpose;
-  void (*build)(QuantizedGraph&, const Arguments&);
+  void (*build)(QuantizedGraph&, const Arguments&);  ///< Null for the language model.
   std::vector<Parameter> parameters;
 };
 
@@ -94,101 +85,48 @@ std::vector<Workload> catalogue() {
         {"vocabulary", 0, kLongestAxis, 0}}},
   };
   for (Workload& workload : all) workload.parameters.push_back({"seed", 0, INT64_MAX, 0});
+  std::vector<Parameter> of_llm = all.back().parameters;
+  std::erase_if(of_llm, [](const Parameter& each) {
+    return std::ranges::count(step_parameters(), each.name, &Parameter::name) > 0;
+  });
+  of_llm.insert(of_llm.begin(), step_parameters().begin(), step_parameters().end());
+  all.push_back({"llm",
+                 "A Llama-style decoder: a step of decoding, or with more `tokens` a prefill",
+                 nullptr, of_llm});
   return all;
 }
 
-/// "ResNet-50", "resnet_50" and "resnet50" are one name.
-std::string compact(std::string_view name) {
-  std::string folded = fold_name(name);
-  std::erase(folded, '_');
-  return folded;
+Decoder llama_style(const Arguments& arguments) {
+  require_multiple(arguments, "width", "heads");
+  require_multiple(arguments, "heads", "kv_heads");
+  const int64_t head_size = arguments.at("width") / arguments.at("heads");
+  return {.width = arguments.at("width"),
+          .heads = arguments.at("heads"),
+          .kv_heads = arguments.at("kv_heads"),
+          .head_size = head_size,
+          .rotary_size = head_size,
+          .ffn = arguments.at("ffn"),
+          .vocabulary = arguments.at("vocabulary"),
+          .layers = std::vector<DecoderLayer>(arguments.at("layers"))};
 }
 
-template <typename Entry>
-const Entry& find_named(const std::vector<Entry>& entries, std::string_view typed,
-                        std::string_view kind) {
-  std::vector<std::string_view> names;
-  std::string listed;
-  for (const Entry& entry : entries) {
-    if (compact(entry.name) == compact(typed)) return entry;
-    names.push_back(entry.name);
-    listed += fmt::format("{}{}", listed.empty() ? "" : ", ", entry.name);
-  }
-  fail(Failure::bad_input, "there is no {} {}; the nearest is '{}', of {}", kind,
-       quote(trim(typed)), nearest_name(typed, names), listed);
-}
-
-int64_t parse_word(const Parameter& parameter, std::string_view text) {
-  const auto found = std::ranges::find(parameter.words, fold_name(text));
-  if (found == parameter.words.end()) {
-    fail(Failure::bad_input, "{} is {}, but must be one of {}", parameter.name, quote(text),
-         fmt::join(parameter.words, ", "));
-  }
-  return found - parameter.words.begin();
-}
-
-int64_t parse_argument(const Parameter& parameter, std::string_view text) {
-  if (!parameter.words.empty()) return parse_word(parameter, text);
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || value < parameter.minimum ||
-      value > parameter.maximum) {
-    fail(Failure::bad_input, "{} is {}, but must be a whole number from {} to {}", parameter.name,
-         quote(text), parameter.minimum, parameter.maximum);
-  }
-  return value;
-}
-
-/// Takes the text up to the next comma off the front of `rest`.
-std::string_view take_item(std::string_view& rest) {
-  const std::string_view item = rest.substr(0, rest.find(','));
-  rest.remove_prefix(std::min(item.size() + 1, rest.size()));
-  return trim(item);
-}
-
-Arguments parse_arguments(const Workload& workload, std::string_view rest) {
-  Arguments arguments;
-  while (!rest.empty()) {
-    const std::string_view item = take_item(rest);
-    if (item.empty()) continue;
-    const size_t equals = item.find('=');
-    if (equals == std::string_view::npos) {
-      fail(Failure::bad_input, "{} must have the form KEY=VALUE", quote(item));
-    }
-    const Parameter& parameter =
-        find_named(workload.parameters, item.substr(0, equals), "parameter");
-    const int64_t value = parse_argument(parameter, trim(item.substr(equals + 1)));
-    if (!arguments.emplace(parameter.name, value).second) {
-      fail(Failure::bad_input, "{} is given twice", parameter.name);
-    }
-  }
-  for (const Parameter& parameter : workload.parameters) {
-    arguments.emplace(parameter.name, parameter.initial);
-  }
-  return arguments;
-}
-
-Graph build(std::string_view rest) {
+SeededModel build(std::string_view rest) {
   const std::vector<Workload> all = catalogue();
-  const Workload& workload = find_named(all, take_item(rest), "workload");
-  const Arguments arguments = parse_arguments(workload, rest);
+  std::vector<std::string_view> names;
+  for (const Workload& workload : all) names.push_back(workload.name);
+  const Workload& workload = all[find_named(names, take_item(rest), "workload")];
+  const Arguments given = parse_arguments(workload.parameters, rest);
+  const Arguments arguments = with_defaults(given, workload.parameters);
+  if (workload.build == nullptr) return make_decoder_model(llama_style(arguments), given);
   NumberFormat format;
   if (arguments.contains("type"))
     format = {.type = kTypes[arguments.at("type")], .is_pruned = arguments.at("sparsity") != 0};
   QuantizedGraph network(arguments.at("seed"), format);
   workload.build(network, arguments);
-  return network.finish();
+  return {.graph = network.finish()};
 }
 
 }  // namespace
-
-void require_multiple(const Arguments& arguments, const std::string& multiple,
-                      const std::string& divisor) {
-  if (arguments.at(multiple) % arguments.at(divisor) != 0) {
-    fail(Failure::bad_input, "{}={} must be a multiple of {}={}", multiple, arguments.at(multiple),
-         divisor, arguments.at(divisor));
-  }
-}
 
 }  // namespace workloads
 
@@ -196,7 +134,7 @@ bool is_workload(std::string_view model) {
   return fold_name(model.substr(0, workloads::kPrefix.size())) == workloads::kPrefix;
 }
 
-Graph make_workload(std::string_view model) {
+SeededModel make_workload(std::string_view model) {
   ensure(is_workload(model), "a workload's name starts with 'builtin:'");
   try {
     return workloads::build(model.substr(workloads::kPrefix.size()));

@@ -15,11 +15,12 @@ inline constexpr int64_t kWindowElements = int64_t{1} << 26;  ///< Of a pool.
 inline constexpr int64_t kTransposedStrides = 1 << 16;        ///< The product of the two.
 inline constexpr int64_t kCommands = 20'000'000;
 inline constexpr int64_t kInferences = 1'000'000;
-inline constexpr int64_t kDramBytes = int64_t{1} << 36;  ///< Of a compiled program.
+inline constexpr int64_t kDramBytes = int64_t{1} << 39;  ///< Of a compiled program.
 inline constexpr int64_t kDefaultLoopIterations = 100'000;
 inline constexpr int64_t kSweepPoints = 1'000'000;
 inline constexpr int64_t kWorkers = 1024;
-inline constexpr int64_t kWorkloadConstantBytes = int64_t{1} << 31;  ///< Also of a topology.
+/// Of seeded weights that have to be made. A timing-only run makes none.
+inline constexpr int64_t kWorkloadConstantBytes = int64_t{1} << 31;
 inline constexpr int64_t kTopologyLayers = 100'000;
 inline constexpr int64_t kYamlBytes = int64_t{1} << 22;  ///< Also once aliases are expanded.
 inline constexpr int64_t kYamlValues = 250'000;          ///< Likewise.

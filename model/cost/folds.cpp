@@ -34,7 +34,7 @@ MacWork mac_work(const Config& config, const MacCommand& mac) {
   const int64_t channels_read =
       depthwise ? mac.window.channels / mac.depth_multiplier : mac.input_channels;
   const bool lie_apart = std::abs(mac.window.input_channel_stride) > size_bytes(mac.input_type);
-  return {.rate_cycles = mac_rate_cycles(config, mac.input_type),
+  return {.rate_cycles = mac_rate_cycles(config, multiplied_type(mac)),
           .sum_bytes = accumulator_bytes(mac.accumulator_type),
           .depthwise = depthwise,
           .positions = outputs_of(mac.window),

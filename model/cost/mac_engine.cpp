@@ -52,6 +52,18 @@ MacEngine mac_engine_of(const Config& config) {
   return engine;
 }
 
+Type multiplied_type(const MacCommand& mac) {
+  const auto either_is = [&](Type type) {
+    return mac.input_type == type || mac.weight_type == type;
+  };
+  if (!is_float(mac.input_type)) return mac.input_type;
+  if (either_is(Type::fp32) || (either_is(Type::fp16) && either_is(Type::bf16))) return Type::fp32;
+  if (either_is(Type::fp16)) return Type::fp16;
+  if (either_is(Type::bf16)) return Type::bf16;
+  if (!either_is(Type::mxint8)) return mac.input_type;
+  return mac.input_type == mac.weight_type ? Type::int8 : Type::bf16;
+}
+
 CellType cell_type_for(Type input_type) {
   if (!is_float(input_type)) return size_bytes(input_type) == 1 ? CellType::int8 : CellType::int16;
   if (size_bytes(input_type) == 1) return CellType::fp8;

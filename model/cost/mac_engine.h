@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "model/config/config.h"
-#include "model/numeric/scalar.h"
+#include "model/isa/compute_commands.h"
 
 namespace tosim {
 
@@ -32,6 +32,9 @@ struct MacEngine {
 
 MacEngine mac_engine_of(const Config& config);
 
+/// The narrowest type that holds both factors, to which they widen as they enter the array. The
+/// scales of a block are applied to its sum, so mxint8 multiplies as int8 does.
+Type multiplied_type(const MacCommand& mac);
 CellType cell_type_for(Type input_type);
 /// That a cell takes for one MAC.
 int64_t mac_rate_cycles(const Config& config, CellType type);

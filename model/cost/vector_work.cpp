@@ -12,6 +12,7 @@ int64_t type_factor(const Config::Vector& unit, Type type) {
   const int64_t bytes = size_bytes(type);
   if (bytes == 1) return 1;
   if (is_float(type)) return bytes == 2 ? unit.fp16_factor : unit.fp32_factor;
+  if (type == Type::int64) return 2 * unit.int32_factor;  // A lane takes it in two halves.
   return bytes == 2 ? unit.int16_factor : unit.int32_factor;
 }
 

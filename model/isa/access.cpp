@@ -190,6 +190,7 @@ class AccessLister {
       read_window(window, mac.input_type, 0, mac.input_channels, batch);
     }
     read_weights(mac, batch);
+    read_scales(mac);
     if (mac.reads_bias()) read_channels(*mac.bias, window.channels);
     if (!mac.carry.last) return;
     if (mac.rescale) {
@@ -284,7 +285,18 @@ class AccessLister {
     output.axis(window.channels, window.output_channel_stride).write_into(accesses_);
   }
 
-  void read_pruned_weights(const MacCommand& mac, const MacBatch& batch) const {
+  void read_scales(const MacCommand& mac) const {
+    const int64_t blocks = mac.input_channels / kScaleBlock;
+    if (mac.input_scales) read_window(scale_window(mac), Type::fp8_ue8m0, 0, blocks);
+    if (!mac.weight_scales) return;
+    Footprint scales = elements(mac.weight_scales->address, Type::fp8_ue8m0);
+    for (int axis = 0; axis < 3; ++axis)
+      scales.axis(mac.window.axes[axis].kernel, mac.weight_scales->strides[axis]);
+    scales.axis(blocks, mac.weight_scales->block_stride);
+    scales.axis(mac.window.channels, mac.weight_scales->output_stride).read_into(accesses_);
+  }
+
+  void read_whole_records(const MacCommand& mac, const MacBatch& batch) const {
     const WeightFormat format = weight_format(mac);
     Footprint weights(tile_, mac.weight_address, format.bytes_of(mac.input_channels));
     for (int axis = 0; axis < 3; ++axis)
@@ -294,7 +306,7 @@ class AccessLister {
   }
 
   void read_weights(const MacCommand& mac, const MacBatch& batch) const {
-    if (mac.sparse_group > 0) return read_pruned_weights(mac, batch);
+    if (has_whole_records(mac)) return read_whole_records(mac, batch);
     const int64_t unit = size_bytes(mac.weight_type);
     Footprint weights(tile_, mac.packed_weights ? 0 : mac.weight_address, unit);
     for (int axis = 0; axis < 3; ++axis) {

@@ -139,6 +139,15 @@ void visit_fields(auto& v, MaybeConst<MacBatch> auto& batch) {
   v.number("output_stride", batch.output_stride);
 }
 
+void visit_fields(auto& v, MaybeConst<BlockScales> auto& scales) {
+  v.address("address", scales.address);
+  v.number("z_stride", scales.strides[0]);
+  v.number("y_stride", scales.strides[1]);
+  v.number("x_stride", scales.strides[2]);
+  v.number("block_stride", scales.block_stride, 1);
+  v.number("output_stride", scales.output_stride);
+}
+
 void visit_fields(auto& v, MaybeConst<MacCommand> auto& mac) {
   visit_fields(v, mac.window);
   visit_fields(v, mac.carry);
@@ -164,6 +173,9 @@ void visit_fields(auto& v, MaybeConst<MacCommand> auto& mac) {
   v.optional("clamp", mac.clamp);
   v.number("sparse_group", mac.sparse_group);
   v.optional("batch", mac.batch);
+  v.optional("input_scales", mac.input_scales);
+  v.optional("weight_scales", mac.weight_scales);
+  v.number("narrows_before_bias", mac.narrows_before_bias);
 }
 
 void visit_fields(auto& v, MaybeConst<FourierPoint> auto& point) {

@@ -78,6 +78,15 @@ struct MacBatch {
   bool operator==(const MacBatch&) const = default;
 };
 
+/// Where the fp8ue8m0 scales of a block-scaled operand lie, one for kScaleBlock input channels.
+struct BlockScales {
+  int64_t address = 0;
+  std::array<int64_t, 3> strides{};  ///< Along the input's window axes, or the weights' kernel.
+  int64_t block_stride = 0;
+  int64_t output_stride = 0;  ///< Of the weights' output channels.
+  bool operator==(const BlockScales&) const = default;
+};
+
 /// Windowed dot products: kernel positions in row-major order, input channels innermost. The last
 /// command of a reduction adds the bias, narrows to `result_type`, rescales, clamps and stores.
 ///
@@ -98,7 +107,7 @@ struct MacCommand {
   int64_t depth_multiplier = 0;
   int64_t depth_phase = 0;
   int64_t weight_address = 0;
-  bool packed_weights = false;  ///< int4 weights lie two to a byte, low nibble first.
+  bool packed_weights = false;  ///< Weights of 4 or 6 bits lie without gaps.
   /// Weight strides count elements: along the three kernel axes, input and output channels.
   std::array<int64_t, 3> weight_kernel_strides{};
   int64_t weight_input_stride = 0;
@@ -112,10 +121,16 @@ struct MacCommand {
   /// If positive, the weights are pruned to 2 of 4, and so many of them lie in one record.
   int64_t sparse_group = 0;
   std::optional<MacBatch> batch;  ///< Only if the command is both first and last.
+  std::optional<BlockScales> input_scales;
+  std::optional<BlockScales> weight_scales;
+  bool narrows_before_bias = false;  ///< The bias is added in `result_type`.
 
   /// Float depthwise sums start from the bias, as those of Arm's reference model do.
-  bool starts_from_bias() const { return depth_multiplier > 0 && is_float(accumulator_type); }
+  bool starts_from_bias() const {
+    return depth_multiplier > 0 && is_float(accumulator_type) && !narrows_before_bias;
+  }
   bool reads_bias() const { return bias && (starts_from_bias() ? carry.first : carry.last); }
+  bool has_scales() const { return input_scales || weight_scales; }
   Type output_type() const { return rescale ? rescale->op.output_type : result_type; }
   bool operator==(const MacCommand&) const = default;
 };

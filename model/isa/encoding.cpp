@@ -27,11 +27,11 @@ constexpr bool holds(int64_t number) {
   if constexpr (std::is_same_v<Value, bool>) {
     return up_to(true);
   } else if constexpr (std::is_same_v<Value, Type>) {
-    return up_to(Type::shape);
+    return up_to(kLastType);
   } else if constexpr (std::is_same_v<Value, ElementFunction>) {
-    return up_to(ElementFunction::table);
+    return up_to(kLastElementFunction);
   } else if constexpr (std::is_same_v<Value, ReduceFunction>) {
-    return up_to(ReduceFunction::average);
+    return up_to(kLastReduceFunction);
   } else if constexpr (std::is_same_v<Value, ChainInput::Kind>) {
     return up_to(ChainInput::Kind::table);
   } else if constexpr (std::is_same_v<Value, BranchCommand::When>) {

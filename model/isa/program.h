@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/base/bytes.h"
+#include "model/base/decoder_facts.h"
 #include "model/base/dims.h"
 #include "model/config/config.h"
 #include "model/tensor/input_domain.h"
@@ -32,6 +34,8 @@ struct LayerRecord {
   std::string tiling;     ///< The mapping that was chosen.
   std::string runner_up;  ///< The next best, with both estimates; empty if there was none.
   std::string placement;  ///< Where its operands and its result live.
+  /// For how many alike layers it stands in a shortened model, which is never stored.
+  int64_t repeats = 1;
 };
 
 /// Says which elements of a graph tensor a command makes, for messages and for --check. Element
@@ -72,6 +76,7 @@ struct Program {
   std::vector<Tensor> intermediates;  ///< Names, types and shapes only.
   std::vector<BlockRecord> blocks;    ///< In command order.
   std::vector<BufferRecord> buffers;
+  std::optional<DecoderFacts> decoder;  ///< Of a language model.
 };
 
 }  // namespace tosim

@@ -68,12 +68,16 @@ void store_head(Builder& builder, const Program& program) {
   const auto intermediates = tables(program.intermediates, store_tensor);
   const auto layers = tables(program.layers, store_layer);
   const auto blocks = tables(program.blocks, store_block);
+  const DecoderFacts facts = program.decoder.value_or(DecoderFacts{});
+  const stored::Decoder decoder(facts.batch, facts.tokens, facts.context, facts.layers,
+                                facts.parameters, facts.cache_bytes);
   stored::FinishSizePrefixedProgramBuffer(
       builder, stored::CreateProgramDirect(
                    builder, kProgramFormatVersion, config_to_json(program.config).c_str(),
                    program.stream.size(), program.command_count, program.stream_address,
                    program.constant_bytes, &constants, &inputs, &outputs, program.inferences,
-                   &layers, &intermediates, &blocks, &buffers, program.peak_activation_bytes));
+                   &layers, &intermediates, &blocks, &buffers, program.peak_activation_bytes,
+                   program.decoder ? &decoder : nullptr));
 }
 
 class ProgramReader {
@@ -87,6 +91,7 @@ class ProgramReader {
     check_config(program_.config);
     read_memory(head);
     read_records(head);
+    if (const stored::Decoder* decoder = head.decoder()) read_decoder(*decoder);
     return std::move(program_);
   }
 
@@ -207,8 +212,18 @@ class ProgramReader {
     });
   }
 
+  void read_decoder(const stored::Decoder& stored) {
+    require(stored.batch() >= 1 && stored.tokens() >= 1, "its language model takes no tokens");
+    program_.decoder = DecoderFacts{.batch = stored.batch(),
+                                    .tokens = stored.tokens(),
+                                    .context = stored.context(),
+                                    .layers = stored.layers(),
+                                    .parameters = stored.parameters(),
+                                    .cache_bytes = stored.cache_bytes()};
+  }
+
   Tensor read_tensor(const stored::Tensor& stored) const {
-    require(stored.type() <= static_cast<uint8_t>(Type::shape), "a tensor has an unknown type");
+    require(stored.type() <= static_cast<uint8_t>(kLastType), "a tensor has an unknown type");
     require(aligned(stored.shape()).size() <= limits::kRank, "a tensor's rank is past the limit");
     Tensor tensor{.name = stored.name()->str(),
                   .type = static_cast<Type>(stored.type()),

@@ -7,6 +7,7 @@
 #include "model/isa/command_fields.h"
 #include "model/isa/disassembly.h"
 #include "model/isa/weight_format.h"
+#include "model/numeric/bit_packing.h"
 
 namespace tosim {
 namespace {
@@ -70,6 +71,20 @@ void check_arguments(const ChainCommand& chain) {
   }
 }
 
+void check_records(const MacCommand& mac) {
+  const auto& [z, y, x] = mac.weight_kernel_strides;
+  for (const int64_t count : {z, y, x, mac.weight_output_stride, mac.input_channels})
+    require(count % weight_format(mac).record_weights == 0, "its weights are not whole records");
+  require(mac.weight_input_stride == 1, "the weights of a record lie side by side");
+}
+
+void check_scales(const MacCommand& mac) {
+  require(is_float(mac.input_type) && !mac.batch && mac.sparse_group == 0,
+          "only a single product of unpruned floats has scales");
+  require(mac.input_channels % kScaleBlock == 0, "its input channels are not whole blocks of {}",
+          kScaleBlock);
+}
+
 class Validator {
  public:
   Validator(const Program& program, Queue queue) : program_(program), queue_(queue) {}
@@ -120,7 +135,8 @@ class Validator {
     check_unit(kMacUnit);
     check_window(mac.window);
     check_same_kind({mac.input_type, mac.weight_type, mac.accumulator_type, mac.result_type});
-    require(!mac.packed_weights || mac.weight_type == Type::int4, "only int4 weights are packed");
+    require(!mac.packed_weights || is_packable(mac.weight_type),
+            "only weights of 4 or 6 bits are packed");
     require(std::abs(int64_t{mac.input_zero_point}) <= 0xFFFF &&
                 std::abs(int64_t{mac.weight_zero_point}) <= 0xFFFF &&
                 (is_float(mac.input_type) ||
@@ -136,6 +152,8 @@ class Validator {
     const int64_t sums = z.outputs * y.outputs * x.outputs * mac.window.channels;
     check_carry(mac.carry, sums, mac.accumulator_type);
     if (mac.sparse_group != 0) check_pruning(mac);
+    if (has_whole_records(mac)) check_records(mac);
+    if (mac.has_scales()) check_scales(mac);
     if (!mac.batch) return;
     require(mac.carry.first && mac.carry.last && !mac.packed_weights,
             "a batch can neither carry sums nor have packed weights");
@@ -223,11 +241,8 @@ class Validator {
     require(program_.config.mac_array.sparsity != Sparsity::none, "the array cannot skip weights");
     require(group == kPruningGroup || group == 2 * kPruningGroup,
             "a record of pruned weights has {} channels, and not 4 or 8", group);
-    const auto& [z, y, x] = mac.weight_kernel_strides;
-    for (const int64_t count : {z, y, x, mac.weight_output_stride, mac.input_channels})
-      require(count % group == 0, "its pruned weights are not whole records");
-    require(mac.weight_input_stride == 1 && mac.weight_zero_point == 0 && !mac.packed_weights,
-            "pruned weights lie side by side, unpacked and without a zero point");
+    require(mac.weight_zero_point == 0 && !mac.packed_weights,
+            "pruned weights lie unpacked and without a zero point");
   }
 
   void check_queue(Queue queue) const {

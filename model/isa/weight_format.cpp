@@ -46,6 +46,15 @@ Scalar pruned_weight(const MacCommand& mac, const uint8_t* record, int64_t place
   return {};
 }
 
+Window scale_window(const MacCommand& mac) {
+  Window window = mac.window;
+  window.input_address = mac.input_scales->address;
+  window.input_channel_stride = mac.input_scales->block_stride;
+  for (size_t axis = 0; axis < window.axes.size(); ++axis)
+    window.axes[axis].input_stride = mac.input_scales->strides[axis];
+  return window;
+}
+
 MacCommand product_of_batch(const MacCommand& mac, int64_t number) {
   MacCommand product = mac;
   product.batch.reset();

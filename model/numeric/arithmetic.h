@@ -11,7 +11,7 @@ namespace tosim {
 
 inline Scalar rounded(Type type, double value) { return Scalar::of_real(round_to(type, value)); }
 
-/// A value of any type as a number. Only a shape can be too large to be exact.
+/// A value of any type as a number. Only a shape or an int64 can be too large to be exact.
 inline double number_of(Type type, Scalar value) {
   return is_float(type) ? value.real() : static_cast<double>(value.integer);
 }

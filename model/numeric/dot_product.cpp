@@ -61,9 +61,7 @@ Scalar multiply_accumulate(Type accumulator_type, Scalar sum, Scalar a, Scalar b
   return apply_add(accumulator_type, sum, product);
 }
 
-Scalar add_bias(Type accumulator_type, Scalar sum, Scalar bias) {
-  return apply_add(accumulator_type, sum, bias);
-}
+Scalar add_bias(Type type, Scalar sum, Scalar bias) { return apply_add(type, sum, bias); }
 
 Scalar narrow_sum(Type result_type, Scalar sum) {
   if (is_float(result_type)) return rounded(result_type, sum.real());

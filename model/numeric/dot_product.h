@@ -14,8 +14,8 @@ namespace tosim {
 /// are each rounded to the accumulator type.
 Scalar multiply_accumulate(Type accumulator_type, Scalar sum, Scalar a, Scalar b);
 
-/// sum + bias in the accumulator type.
-Scalar add_bias(Type accumulator_type, Scalar sum, Scalar bias);
+/// sum + bias in the given type.
+Scalar add_bias(Type type, Scalar sum, Scalar bias);
 
 /// A finished sum in the operator's result type.
 Scalar narrow_sum(Type result_type, Scalar sum);

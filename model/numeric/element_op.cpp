@@ -4,9 +4,11 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <compare>
 
 #include "model/base/error.h"
 #include "model/numeric/arithmetic.h"
+#include "model/numeric/block_scale.h"
 #include "model/numeric/ranges.h"
 #include "model/numeric/real_function.h"
 
@@ -27,9 +29,10 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"logical_not", 1}, {"equal", 2}, {"greater", 2}, {"greater_equal", 2}, {"select", 3},
     {"abs", 1}, {"negate", 1}, {"clz", 1}, {"ceil", 1}, {"floor", 1}, {"exp", 1}, {"log", 1},
     {"reciprocal", 1}, {"rsqrt", 1}, {"sigmoid", 1}, {"tanh", 1}, {"erf", 1}, {"sin", 1},
-    {"cos", 1}, {"clamp", 1}, {"cast", 1}, {"rescale", 3}, {"table", 2}});
+    {"cos", 1}, {"clamp", 1}, {"cast", 1}, {"rescale", 3}, {"table", 2},
+    {"block_scale", 1}, {"to_scaled", 2}, {"from_scaled", 2}});
 // clang-format on
-static_assert(kSignatures.size() == static_cast<size_t>(ElementFunction::table) + 1);
+static_assert(kSignatures.size() == static_cast<size_t>(kLastElementFunction) + 1);
 
 int64_t saturate(Type type, int64_t value) {
   return std::clamp(value, lowest(type), highest(type));
@@ -80,8 +83,9 @@ int64_t shift_logically(const ElementOp& op, int64_t value, int64_t shift) {
 }
 
 int64_t negate_integer(const ElementOp& op, int64_t value) {
-  const int64_t negated = subtract(Type::int32, op.first.integer, value);
-  return saturate(op.output_type, apply_add(Type::int32, {negated}, op.second).integer);
+  const Type wide = op.input_type == Type::int64 ? Type::int64 : Type::int32;
+  const int64_t negated = subtract(wide, op.first.integer, value);
+  return saturate(op.output_type, apply_add(wide, {negated}, op.second).integer);
 }
 
 int64_t rescale_integer(const ElementOp& op, int64_t value, int64_t multiplier, int64_t shift) {
@@ -128,6 +132,7 @@ int64_t evaluate_integer(const ElementOp& op, int64_t a, int64_t b, int64_t c) {
     case negate:
       return negate_integer(op, a);
     case clz:
+      if (op.input_type == Type::int64) return std::countl_zero(static_cast<uint64_t>(a));
       return std::countl_zero(static_cast<uint32_t>(a));
     case rescale:
       return rescale_integer(op, a, b, c);
@@ -148,11 +153,21 @@ Scalar evaluate_float(const ElementOp& op, float a, float b, int64_t shift) {
   return rounded(op.output_type, real_function(op.function, a, b));
 }
 
-Scalar convert(Type from, Type to, Scalar value) {
+/// An int64 does not fit a double.
+std::partial_ordering compare(Type type, Scalar a, Scalar b) {
+  if (is_float(type)) return a.real() <=> b.real();
+  return a.integer <=> b.integer;
+}
+
+Scalar convert(const ElementOp& op, Scalar value) {
+  const Type from = op.input_type;
+  const Type to = op.output_type;
+  if (op.input_unsigned)
+    value.integer &= static_cast<int64_t>(UINT64_MAX >> (64 - width_bits(from)));
   const double number = number_of(from, value);
   if (is_float(to)) return rounded(to, number);
-  if (std::isnan(number)) fail(Failure::unpredictable, "a NaN has no value in {}", name_of(to));
   if (to == Type::boolean) return {number != 0 ? 1 : 0};
+  if (std::isnan(number)) fail(Failure::unpredictable, "a NaN has no value in {}", name_of(to));
   if (!is_float(from)) return {wrap_to(to, value.integer)};
   return {saturate(to, std::llrint(std::clamp(number, -0x1p62, 0x1p62)))};
 }
@@ -176,7 +191,13 @@ Scalar evaluate(const ElementOp& op, Scalar a, Scalar b, Scalar c) {
     case select:
       return a.integer != 0 ? b : c;
     case cast:
-      return convert(type, op.output_type, a);
+      return convert(op, a);
+    case block_scale:
+      return block_scale_for(op, a);
+    case to_scaled:
+      return rounded(op.output_type, static_cast<double>(a.real()) / b.real());
+    case from_scaled:
+      return rounded(op.output_type, scaled(a, b).real());
     case maximum:
       return apply_max(type, a, b, op.ignore_nan);
     case minimum:
@@ -184,11 +205,11 @@ Scalar evaluate(const ElementOp& op, Scalar a, Scalar b, Scalar c) {
     case clamp:
       return apply_min(type, apply_max(type, a, op.first, op.ignore_nan), op.second, op.ignore_nan);
     case equal:
-      return {number_of(type, a) == number_of(type, b) ? 1 : 0};
+      return {std::is_eq(compare(type, a, b)) ? 1 : 0};
     case greater:
-      return {number_of(type, a) > number_of(type, b) ? 1 : 0};
+      return {std::is_gt(compare(type, a, b)) ? 1 : 0};
     case greater_equal:
-      return {number_of(type, a) >= number_of(type, b) ? 1 : 0};
+      return {std::is_gteq(compare(type, a, b)) ? 1 : 0};
     default:
       if (is_float(type)) return evaluate_float(op, a.real(), b.real(), c.integer);
       return {evaluate_integer(op, a.integer, b.integer, c.integer)};

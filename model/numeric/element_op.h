@@ -48,9 +48,14 @@ enum class ElementFunction : uint8_t {
   cos,
   clamp,
   cast,
-  rescale,  ///< (value, multiplier, shift)
-  table,    ///< (value, table); see look_up
+  rescale,      ///< (value, multiplier, shift)
+  table,        ///< (value, table); see look_up
+  block_scale,  ///< See block_scale.h.
+  to_scaled,    ///< (value, scale): the value over the scale, rounded to the output type.
+  from_scaled,  ///< (value, scale): their product, likewise.
 };
+
+inline constexpr ElementFunction kLastElementFunction = ElementFunction::from_scaled;
 
 /// An element-wise function with everything that decides its result, in any TOSA version.
 struct ElementOp {
@@ -58,9 +63,11 @@ struct ElementOp {
   Type input_type = Type::int8;  ///< For select, the type of the two choices.
   Type output_type = Type::int8;
   /// clamp: the lower and upper bounds. rescale and negate: the input and output zero points.
+  /// block_scale: the least magnitude that might overflow.
   Scalar first;
   Scalar second;
-  bool round = false;  ///< rescale: double rounding. arithmetic_right_shift: rounding.
+  /// rescale: double rounding. arithmetic_right_shift: rounding. block_scale: `first` still fits.
+  bool round = false;
   bool scale32 = false;
   bool input_unsigned = false;
   bool output_unsigned = false;

@@ -7,10 +7,11 @@
 /// The values that each type holds.
 namespace tosim {
 
-/// The bits that carry a value, which for int4 and int48 are fewer than an element takes.
+/// The bits that carry a value, which for some types are fewer than an element takes.
 constexpr int width_bits(Type type) {
   if (type == Type::boolean) return 1;
-  if (type == Type::int4) return 4;
+  if (type == Type::int4 || type == Type::fp4_e2m1) return 4;
+  if (type == Type::fp6_e2m3 || type == Type::fp6_e3m2) return 6;
   if (type == Type::int48) return 48;
   return static_cast<int>(8 * size_bytes(type));
 }
@@ -55,6 +56,16 @@ constexpr FloatFormat format_of(Type type) {
       return {3, -6, 448};
     case Type::fp8_e5m2:
       return {2, -14, 57344};
+    case Type::fp4_e2m1:
+      return {1, 0, 6};
+    case Type::fp6_e2m3:
+      return {3, 0, 7.5};
+    case Type::fp6_e3m2:
+      return {2, -2, 28};
+    case Type::mxint8:
+      return {6, 0, 127.0 / 64};
+    case Type::fp8_ue8m0:
+      return {0, -127, 0x1p127};
     default:
       return {23, -126, 0x1.fffffep127};
   }

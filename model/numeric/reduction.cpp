@@ -28,10 +28,12 @@ Scalar multiply(Type type, Scalar a, Scalar b) {
 
 /// Of equal elements the first wins, and all NaNs are equal.
 bool beats(const Reduction& op, Scalar element, Scalar best) {
-  if (!is_float(op.input_type)) return element.integer > best.integer;
+  const bool seeks_largest = op.function == ReduceFunction::argmax;
+  if (!is_float(op.input_type))
+    return seeks_largest ? element.integer > best.integer : element.integer < best.integer;
   const bool element_is_nan = std::isnan(element.real());
   if (element_is_nan != std::isnan(best.real())) return element_is_nan != op.ignore_nan;
-  return element.real() > best.real();
+  return seeks_largest ? element.real() > best.real() : element.real() < best.real();
 }
 
 Scalar divide_by_count(const Reduction& op, const ReduceState& state) {
@@ -49,8 +51,9 @@ Scalar divide_by_count(const Reduction& op, const ReduceState& state) {
 }  // namespace
 
 std::string_view name_of(ReduceFunction function) {
-  static constexpr std::array<std::string_view, 8> kNames = {
-      "sum", "product", "maximum", "minimum", "all", "any", "argmax", "average"};
+  static constexpr std::array<std::string_view, 10> kNames = {
+      "sum", "product", "maximum", "minimum", "all",
+      "any", "argmax",  "average", "argmin",  "magnitude"};
   return kNames.at(static_cast<size_t>(function));
 }
 
@@ -65,6 +68,7 @@ ReduceState start_reduction(const Reduction& op) {
     case argmax:
       return {extreme(op, true)};
     case minimum:
+    case argmin:
       return {extreme(op, false)};
     default:
       return {};
@@ -90,7 +94,12 @@ void reduce(const Reduction& op, ReduceState& state, Scalar element) {
     case all:
       state.value = apply_min(op.input_type, state.value, element, op.ignore_nan);
       break;
+    case magnitude:
+      state.value = apply_max(Type::fp32, state.value, Scalar::of_real(std::fabs(element.real())),
+                              /*ignore_nan=*/false);
+      break;
     case argmax:
+    case argmin:
       if (beats(op, element, state.value)) {
         state.value = element;
         state.best_index = state.count;
@@ -101,7 +110,7 @@ void reduce(const Reduction& op, ReduceState& state, Scalar element) {
 }
 
 Scalar finish_reduction(const Reduction& op, const ReduceState& state) {
-  if (op.function == ReduceFunction::argmax) return {state.best_index};
+  if (gives_index(op.function)) return {state.best_index};
   if (op.function == ReduceFunction::average) return divide_by_count(op, state);
   if (is_float(op.output_type)) return rounded(op.output_type, state.value.real());
   const bool widens_maximum =

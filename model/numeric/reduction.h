@@ -8,7 +8,24 @@
 namespace tosim {
 
 /// The numbers are stored in program files: add at the end.
-enum class ReduceFunction : uint8_t { sum, product, maximum, minimum, all, any, argmax, average };
+enum class ReduceFunction : uint8_t {
+  sum,
+  product,
+  maximum,
+  minimum,
+  all,
+  any,
+  argmax,
+  average,
+  argmin,
+  magnitude,  ///< The largest, of floats.
+};
+
+inline constexpr ReduceFunction kLastReduceFunction = ReduceFunction::magnitude;
+
+constexpr bool gives_index(ReduceFunction function) {
+  return function == ReduceFunction::argmax || function == ReduceFunction::argmin;
+}
 
 /// A reduction or pooling function with everything that decides its result.
 struct Reduction {

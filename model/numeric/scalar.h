@@ -23,7 +23,7 @@ Scalar load_scalar(Type type, const uint8_t* bytes);
 void store_scalar(Type type, Scalar value, uint8_t* bytes);
 
 /// The nearest value of a float type, ties to even. Every NaN becomes the one quiet NaN, so that
-/// results have the same bits on every host.
+/// results have the same bits on every host. A type without a NaN saturates, and takes a NaN as 0.
 float round_to(Type type, double value);
 
 }  // namespace tosim

@@ -1,6 +1,40 @@
 #include "model/stats/statistics.h"
 
 namespace tosim {
+namespace {
+
+constexpr auto kEventCountFields = std::to_array<EventCountField>({
+    {"int8_macs", &EventCounts::int8_macs},
+    {"int16_macs", &EventCounts::int16_macs},
+    {"fp16_macs", &EventCounts::fp16_macs},
+    {"fp32_macs", &EventCounts::fp32_macs},
+    {"vector_steps", &EventCounts::vector_steps},
+    {"accumulator_bytes", &EventCounts::accumulator_bytes},
+    {"sram_read_bytes", &EventCounts::sram_read_bytes},
+    {"sram_write_bytes", &EventCounts::sram_write_bytes},
+    {"link_bytes", &EventCounts::link_bytes},
+    {"dram_read_bytes", &EventCounts::dram_read_bytes},
+    {"dram_write_bytes", &EventCounts::dram_write_bytes},
+    {"fp8_macs", &EventCounts::fp8_macs},
+    {"mac_slots", &EventCounts::mac_slots},
+    {"array_cycles", &EventCounts::array_cycles},
+    {"array_input_bytes", &EventCounts::array_input_bytes},
+    {"array_weight_bytes", &EventCounts::array_weight_bytes},
+    {"array_outputs", &EventCounts::array_outputs},
+    {"vector_cycles", &EventCounts::vector_cycles},
+    {"shuffled_elements", &EventCounts::shuffled_elements},
+    {"bursts", &EventCounts::bursts},
+    {"command_bytes", &EventCounts::command_bytes},
+    {"l2_read_bytes", &EventCounts::l2_read_bytes},
+    {"l2_write_bytes", &EventCounts::l2_write_bytes},
+    {"flash_read_bytes", &EventCounts::flash_read_bytes},
+    {"hop_bytes", &EventCounts::hop_bytes},
+    {"decoded_bytes", &EventCounts::decoded_bytes},
+    {"skipped_macs", &EventCounts::skipped_macs},
+});
+static_assert(kEventCountFields.size() * sizeof(int64_t) == sizeof(EventCounts));
+
+}  // namespace
 
 std::string_view name_of(Stall cause) {
   static constexpr std::array<std::string_view, kStallCount> kNames = {
@@ -22,34 +56,10 @@ std::string_view name_of(Bound bound) {
   return kNames[static_cast<size_t>(bound)];
 }
 
+std::span<const EventCountField> event_count_fields() { return kEventCountFields; }
+
 EventCounts& EventCounts::operator+=(const EventCounts& other) {
-  int8_macs += other.int8_macs;
-  int16_macs += other.int16_macs;
-  fp16_macs += other.fp16_macs;
-  fp32_macs += other.fp32_macs;
-  vector_steps += other.vector_steps;
-  accumulator_bytes += other.accumulator_bytes;
-  sram_read_bytes += other.sram_read_bytes;
-  sram_write_bytes += other.sram_write_bytes;
-  link_bytes += other.link_bytes;
-  dram_read_bytes += other.dram_read_bytes;
-  dram_write_bytes += other.dram_write_bytes;
-  fp8_macs += other.fp8_macs;
-  mac_slots += other.mac_slots;
-  array_cycles += other.array_cycles;
-  array_input_bytes += other.array_input_bytes;
-  array_weight_bytes += other.array_weight_bytes;
-  array_outputs += other.array_outputs;
-  vector_cycles += other.vector_cycles;
-  shuffled_elements += other.shuffled_elements;
-  bursts += other.bursts;
-  command_bytes += other.command_bytes;
-  l2_read_bytes += other.l2_read_bytes;
-  l2_write_bytes += other.l2_write_bytes;
-  flash_read_bytes += other.flash_read_bytes;
-  hop_bytes += other.hop_bytes;
-  decoded_bytes += other.decoded_bytes;
-  skipped_macs += other.skipped_macs;
+  for (const EventCountField& field : kEventCountFields) this->*field.member += other.*field.member;
   return *this;
 }
 

@@ -2,10 +2,13 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/base/decoder_facts.h"
 #include "model/config/config.h"
 
 /// What a run counted. docs/statistics.md defines each figure.
@@ -75,6 +78,14 @@ struct EventCounts {
   bool operator==(const EventCounts&) const = default;
 };
 
+struct EventCountField {
+  const char* name = nullptr;
+  int64_t EventCounts::*member = nullptr;
+};
+
+/// Every field of EventCounts, in order.
+std::span<const EventCountField> event_count_fields();
+
 /// Busy, idle and stall cycles add up to the run's.
 struct UnitStatistics {
   std::string name;  ///< "tile0.mac", "tile0.vector", "tile0.dma1", "command_processor", "dram".
@@ -116,6 +127,8 @@ struct LayerStatistics {
   UnusedMacSlots unused_mac_slots;
   EventCounts counts;  ///< Its traffic, the fetch of its commands included.
 
+  /// For how many alike layers it stands. Its cycles and counts are those of them all.
+  int64_t repeats = 1;
   bool operator==(const LayerStatistics&) const = default;
 };
 
@@ -168,8 +181,13 @@ struct Statistics {
   /// as far as there are any: the L2, the flash, and the processors of the groups of tiles.
   std::vector<UnitStatistics> units;
   std::vector<LayerStatistics> layers;  ///< At least one.
+  std::optional<DecoderFacts> decoder;  ///< Of a language model.
+  /// The part of `cycles` that stands for layers which were not simulated, but are like some that
+  /// were. Events, and the layers' starts and ends, count without it.
+  int64_t extrapolated_cycles = 0;
 
   double milliseconds() const { return static_cast<double>(cycles) / (config.clock_mhz * 1e3); }
+  int64_t simulated_cycles() const { return cycles - extrapolated_cycles; }
   /// The sustained rate.
   double inferences_per_second() const {
     return sustained_cycles > 0 ? config.clock_mhz * 1e6 / sustained_cycles : 0;

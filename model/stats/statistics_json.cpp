@@ -10,6 +10,7 @@
 #include "model/config/config_file.h"
 #include "model/config/config_keys.h"
 #include "model/stats/energy.h"
+#include "model/stats/token_figures.h"
 
 namespace tosim {
 namespace {
@@ -19,33 +20,7 @@ using Json = nlohmann::ordered_json;
 /// One list of each object's keys serves both directions.
 template <typename Visit>
 void visit_keys(Visit&& visit, EventCounts& counts) {
-  visit("int8_macs", counts.int8_macs);
-  visit("int16_macs", counts.int16_macs);
-  visit("fp16_macs", counts.fp16_macs);
-  visit("fp32_macs", counts.fp32_macs);
-  visit("vector_steps", counts.vector_steps);
-  visit("accumulator_bytes", counts.accumulator_bytes);
-  visit("sram_read_bytes", counts.sram_read_bytes);
-  visit("sram_write_bytes", counts.sram_write_bytes);
-  visit("link_bytes", counts.link_bytes);
-  visit("dram_read_bytes", counts.dram_read_bytes);
-  visit("dram_write_bytes", counts.dram_write_bytes);
-  visit("fp8_macs", counts.fp8_macs);
-  visit("mac_slots", counts.mac_slots);
-  visit("array_cycles", counts.array_cycles);
-  visit("array_input_bytes", counts.array_input_bytes);
-  visit("array_weight_bytes", counts.array_weight_bytes);
-  visit("array_outputs", counts.array_outputs);
-  visit("vector_cycles", counts.vector_cycles);
-  visit("shuffled_elements", counts.shuffled_elements);
-  visit("bursts", counts.bursts);
-  visit("command_bytes", counts.command_bytes);
-  visit("l2_read_bytes", counts.l2_read_bytes);
-  visit("l2_write_bytes", counts.l2_write_bytes);
-  visit("flash_read_bytes", counts.flash_read_bytes);
-  visit("hop_bytes", counts.hop_bytes);
-  visit("decoded_bytes", counts.decoded_bytes);
-  visit("skipped_macs", counts.skipped_macs);
+  for (const EventCountField& field : event_count_fields()) visit(field.name, counts.*field.member);
 }
 
 template <typename Visit>
@@ -78,6 +53,7 @@ template <typename Visit>
 void visit_keys(Visit&& visit, LayerStatistics& layer) {
   visit("name", layer.name);
   visit("operators", layer.operators);
+  visit("repeats", layer.repeats);
   visit("cycles", layer.cycles);
   visit("predicted_cycles", layer.predicted_cycles);
   visit("start_cycle", layer.start_cycle);
@@ -110,8 +86,19 @@ void visit_keys(Visit&& visit, DramBankStatistics& banks) {
 }
 
 template <typename Visit>
+void visit_keys(Visit&& visit, DecoderFacts& facts) {
+  visit("batch", facts.batch);
+  visit("tokens", facts.tokens);
+  visit("context", facts.context);
+  visit("layers", facts.layers);
+  visit("parameters", facts.parameters);
+  visit("kv_cache_bytes", facts.cache_bytes);
+}
+
+template <typename Visit>
 void visit_keys(Visit&& visit, Statistics& run) {
   visit("cycles", run.cycles);
+  visit("extrapolated_cycles", run.extrapolated_cycles);
   visit("inferences", run.inferences);
   visit("first_inference_cycles", run.first_inference_cycles);
   visit("sustained_cycles", run.sustained_cycles);
@@ -168,13 +155,13 @@ void decode(const Json& json, Value& value) {
   } else if constexpr (requires { value.emplace_back(); }) {
     for (const Json& element : json) decode(element, value.emplace_back());
   } else {
-    // An older file lacks the figures that came later, and they stay 0.
+    // An older file lacks the figures that came later, and they keep their defaults.
     const auto decode_member = [&](const char* key, auto& member) {
       const bool is_count =
           std::is_same_v<decltype(member), int64_t&> && !std::is_same_v<Value, Statistics>;
       const std::string_view name = key;
-      const bool came_later =
-          is_count || name == "l2" || name == "flash" || name == "peak_activation_bytes";
+      const bool came_later = is_count || name == "l2" || name == "flash" ||
+                              name == "peak_activation_bytes" || name == "extrapolated_cycles";
       if (!came_later || json.contains(key)) decode(json.at(key), member);
     };
     visit_keys(decode_member, value);
@@ -205,6 +192,15 @@ std::string statistics_to_json(const Statistics& statistics) {
                {"area_breakdown_mm2", breakdown(area.shares())}};
   Statistics copy =
       statistics;  // The lists of keys also serve decode(), so they take no constants.
+  json["extrapolated"] = statistics.extrapolated_cycles > 0;
+  if (copy.decoder) {
+    const TokenFigures figures = token_figures(statistics);
+    json["tokens_per_second"] = figures.tokens_per_second;
+    json["time_to_first_token_ms"] = figures.time_to_first_token_ms;
+    json["joules_per_token"] = figures.joules_per_token;
+    json["kv_cache_bytes"] = copy.decoder->cache_bytes;
+    json["language_model"] = encode(*copy.decoder);
+  }
   json.update(encode(copy));
   for (size_t index = 0; index < copy.units.size(); ++index) {
     json["units"][index]["energy_pj"] =
@@ -226,6 +222,8 @@ Statistics parse_statistics(std::string_view text, const std::string& origin) {
            version, kStatisticsFormatVersion);
     Statistics statistics;
     decode(json, statistics);
+    if (json.contains("language_model"))
+      decode(json["language_model"], statistics.decoder.emplace());
     statistics.config = parse_config(json.at("config").dump(), origin);
     return statistics;
   } catch (const Json::exception& error) {

@@ -10,6 +10,7 @@
 #include "model/base/error.h"
 #include "model/base/spelling.h"
 #include "model/numeric/arithmetic.h"
+#include "model/numeric/bit_packing.h"
 #include "model/numeric/ranges.h"
 #include "model/tensor/elements.h"
 
@@ -56,7 +57,8 @@ Dtype dtype_of(Type type) {
 
 /// Whether every element of `dtype` is, bit for bit, an element of `type`.
 bool holds_bits_of(Dtype dtype, Type type) {
-  if (dtype.size != size_bytes(type) || width_bits(type) != 8 * dtype.size) return false;
+  const bool has_spare_bits = !is_float(type) && width_bits(type) != 8 * dtype.size;
+  if (dtype.size != size_bytes(type) || has_spare_bits) return false;
   return dtype.kind == dtype_of(type).kind || (numpy_lacks(type) && dtype.kind == 'u');
 }
 
@@ -95,7 +97,11 @@ struct Conversion {
 
   Scalar to_float(int64_t index, double number) const {
     const float value = round_to(declared.type, number);
-    if (std::isfinite(number) && !std::isfinite(value)) {
+    const bool overflows =
+        needs_scales(declared.type)
+            ? !(std::fabs(number) <= format_of(declared.type).largest || number == value)
+            : std::isfinite(number) && !std::isfinite(value);
+    if (overflows) {
       refuse(index, number, fmt::format("which ends at {}", format_of(declared.type).largest));
     }
     if (dtype.kind != 'f' && value != number) refuse(index, number, "which cannot hold it exactly");
@@ -154,6 +160,16 @@ void check_layout(const Array& array, Dtype dtype, const Tensor& declared,
   }
 }
 
+/// How Arm's tools keep fp4 and fp6: as bytes, with each row packed. None for any other tensor.
+std::optional<Shape> packed_shape(const Tensor& tensor) {
+  if (!is_float(tensor.type) || !is_packable(tensor.type) || tensor.shape.empty() ||
+      tensor.shape.back() % kScaleBlock != 0)
+    return std::nullopt;
+  Shape shape = tensor.shape;
+  shape.back() = packed_size_bytes(tensor.type, shape.back());
+  return shape;
+}
+
 Type type_in_style(Type type, ArrayStyle style) {
   if (numpy_lacks(type)) return style == ArrayStyle::reference_1_0 ? type : Type::fp32;
   const bool is_narrow = !is_float(type) && type != Type::boolean && width_bits(type) < 32;
@@ -165,6 +181,13 @@ Type type_in_style(Type type, ArrayStyle style) {
 Tensor to_tensor(const Array& array, const Tensor& declared, const std::string& origin,
                  bool is_unsigned) {
   const Dtype dtype = parse_dtype(array.dtype, origin);
+  if (holds_bits_of(dtype, declared.type) && array.shape == packed_shape(declared)) {
+    const Tensor bytes = to_tensor({"|u1", array.shape, array.fortran_order, array.data},
+                                   {declared.name, Type::uint8, array.shape}, origin);
+    return with_elements(declared, [&](int64_t index) {
+      return packed_element(declared.type, bytes.data.data(), index);
+    });
+  }
   check_layout(array, dtype, declared, origin);
   if (holds_bits_of(dtype, declared.type) && !dtype.big_endian && !array.fortran_order) {
     return {declared.name, declared.type, declared.shape, array.data};
@@ -188,6 +211,14 @@ Tensor to_tensor(const Array& array, const Tensor& declared, const std::string& 
 }
 
 Array to_array(const Tensor& tensor, ArrayStyle style) {
+  if (style == ArrayStyle::reference_1_0) {
+    if (const std::optional<Shape> shape = packed_shape(tensor)) {
+      std::vector<uint8_t> packed(element_count(*shape));
+      pack_elements(tensor.type, tensor.data.span(), packed.data());
+      return {"|u1", *shape, false, Bytes(std::move(packed))};
+    }
+    if (tensor.type == Type::mxint8) return {"|u1", tensor.shape, false, tensor.data};
+  }
   const Type type = type_in_style(tensor.type, style);
   const Dtype dtype = dtype_of(type);
   Array array{fmt::format("{}{}{}", dtype.size == 1 && dtype.kind != 'V' ? '|' : '<', dtype.kind,

@@ -19,16 +19,17 @@ struct Array {
 ///
 /// Integers of any width must fit the type, and floats of any width are rounded to it. Only NumPy's
 /// default types, int64 and float64, pass between integers and floats, and only if no value
-/// changes. Raw bytes, or unsigned integers, as wide as a bf16 or an fp8 are its bits. With
-/// `is_unsigned`, an int8 or int16 also takes the values of its unsigned twin.
+/// changes. Raw bytes, or unsigned integers, as wide as a float that NumPy lacks are its bits;
+/// rows of fp4 or fp6 may also be packed. With `is_unsigned`, an int8 or int16 also takes the
+/// values of its unsigned twin.
 Tensor to_tensor(const Array& array, const Tensor& declared, const std::string& origin,
                  bool is_unsigned = false);
 
 enum class ArrayStyle : uint8_t {
-  numbers,         ///< Types that NumPy knows: bf16 and fp8 widen to fp32.
+  numbers,         ///< Types that NumPy knows: the other floats widen to fp32.
   reference_0_80,  ///< Arm's reference model up to 0.80: narrow integers widen to int32 too.
   reference_0_90,  ///< The same after that, when integers keep their width.
-  reference_1_0,   ///< The same from 1.0, when bf16 and fp8 are raw bytes.
+  reference_1_0,   ///< The same from 1.0, when those floats are raw bytes.
 };
 
 Array to_array(const Tensor& tensor, ArrayStyle style = ArrayStyle::numbers);

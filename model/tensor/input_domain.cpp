@@ -63,6 +63,7 @@ Tensor draw_integers(const Tensor& declared, const InputDomain& domain, Engine& 
 }  // namespace
 
 InputDomain usual_domain(Type type) {
+  if (type == Type::fp8_ue8m0) return {0.25, 2};
   if (is_float(type)) return {-1, 1};
   if (type == Type::shape) return {1, 8};
   if (width_bits(type) > 16) return {-1000, 1000};

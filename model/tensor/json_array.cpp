@@ -99,8 +99,8 @@ class Collector final : public nlohmann::json_sax<nlohmann::json> {
 
   Array finish(Type wanted) const {
     if (!has_data_) fail(Failure::bad_input, "{} has no \"data\" with the tensor's values", path_);
-    const bool is_fp8 = wanted == Type::fp8_e4m3 || wanted == Type::fp8_e5m2;
-    if (is_fp8 && type_ == "uint8") {
+    const bool has_byte_codes = is_float(wanted) && size_bytes(wanted) == 1;
+    if (has_byte_codes && type_ == "uint8") {
       std::vector<uint8_t> codes;
       for (const double number : numbers_) {
         if (!(number >= 0 && number <= 255)) refuse(fmt::format("{} is not a uint8", number));

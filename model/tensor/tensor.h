@@ -16,6 +16,9 @@ int64_t element_count(const Shape& shape);
 /// "[1, 56, 56, 64]"
 std::string to_text(const Shape& shape);
 
+/// The scales of a block-scaled tensor have its name, or that of its file, with this after it.
+inline constexpr std::string_view kScalesSuffix = "_scale";
+
 /// A named row-major array. `data` is empty while the values are unknown.
 struct Tensor {
   std::string name;

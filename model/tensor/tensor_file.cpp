@@ -1,5 +1,7 @@
 #include "model/tensor/tensor_file.h"
 
+#include <filesystem>
+
 #include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/base/spelling.h"
@@ -33,6 +35,16 @@ Tensor parse_tensor(const Bytes& content, const std::string& path, const Tensor&
 
 Tensor read_tensor(const std::string& path, const Tensor& declared, bool is_unsigned) {
   return parse_tensor(read_file(path), path, declared, is_unsigned);
+}
+
+bool is_scales_of(const Tensor& next, const Tensor& values) {
+  return next.type == Type::fp8_ue8m0 && next.name == values.name + std::string(kScalesSuffix);
+}
+
+std::string scales_path(const std::string& path) {
+  std::filesystem::path file = path;
+  return file.replace_filename(
+      fmt::format("{}{}{}", file.stem().string(), kScalesSuffix, file.extension().string()));
 }
 
 Shape read_tensor_shape(const std::string& path) {

@@ -14,6 +14,11 @@ Tensor read_tensor(const std::string& path, const Tensor& declared, bool is_unsi
 Tensor parse_tensor(const Bytes& content, const std::string& path, const Tensor& declared,
                     bool is_unsigned = false);
 
+/// Whether `next` holds the scales of a tensor whose type has them.
+bool is_scales_of(const Tensor& next, const Tensor& values);
+/// Where Arm's tools keep the scales of the tensor in this file.
+std::string scales_path(const std::string& path);
+
 Shape read_tensor_shape(const std::string& path);
 
 }  // namespace tosim

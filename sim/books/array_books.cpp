@@ -18,6 +18,12 @@ void count_operands(const Folds& folds, int64_t element_bytes, EventCounts& coun
   if (folds.work.transposes_input) counts.shuffled_elements = entries.inputs;
 }
 
+/// A scale is a byte, and enters with the values of its block.
+void count_scales(const MacCommand& mac, const Folds& folds, EventCounts& counts) {
+  if (mac.input_scales) counts.array_input_bytes += folds.operand_entries().inputs / kScaleBlock;
+  if (mac.weight_scales) counts.array_weight_bytes += folds.operand_entries().weights / kScaleBlock;
+}
+
 }  // namespace
 
 void book_array_command(const Operation& operation, const Folds& folds, int64_t busy_cycles,
@@ -28,7 +34,7 @@ void book_array_command(const Operation& operation, const Folds& folds, int64_t 
   int64_t macs = terms;
   Type input_type = Type::fp32;
   if (const auto* mac = std::get_if<MacCommand>(&operation)) {
-    input_type = mac->input_type;
+    input_type = multiplied_type(*mac);
   } else if (!std::get<FourierCommand>(operation).transform.real_input) {
     macs = 2 * terms;
   }
@@ -40,6 +46,7 @@ void book_array_command(const Operation& operation, const Folds& folds, int64_t 
   counts.array_cycles = busy_cycles;
   if (work.ends_reduction) counts.array_outputs = sums;
   count_operands(folds, size_bytes(input_type), counts);
+  if (const auto* mac = std::get_if<MacCommand>(&operation)) count_scales(*mac, folds, counts);
 
   // Each fold reads and writes its sums, unless they stay in the cells.
   const int64_t updates = folds.dataflow == Dataflow::output_stationary ? 1 : folds.rows.count();

@@ -24,6 +24,7 @@ Recorder::Recorder(const Program& program, const Config& config, Recording recor
       buffers_(program, config,
                [this](int32_t tile, int64_t bytes) { note_live_bytes(tile, bytes); }) {
   statistics_.peak_activation_bytes = program.peak_activation_bytes;
+  statistics_.decoder = program.decoder;
   list_units();
   list_layers(program);
   booked_cycles_.resize(statistics_.units.size());
@@ -55,7 +56,8 @@ void Recorder::list_layers(const Program& program) {
                                   .operators = layer.operators,
                                   .tiling = layer.tiling,
                                   .placement = layer.placement,
-                                  .predicted_cycles = layer.predicted_cycles});
+                                  .predicted_cycles = layer.predicted_cycles,
+                                  .repeats = layer.repeats});
   }
   if (program.layers.empty()) statistics_.layers.push_back({.name = "program"});
 }

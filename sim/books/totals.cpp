@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include "sim/books/extrapolation.h"
 
 #include "model/base/rounding.h"
 #include "model/isa/compute_commands.h"
@@ -20,6 +21,7 @@ void add_run_totals(Statistics& run) {
   } else {
     run.sustained_cycles = ratio(run.cycles - run.first_inference_cycles, run.inferences - 1);
   }
+  run.counts = {};
   for (const UnitStatistics& unit : run.units) run.counts += unit.counts;
   run.macs = run.counts.macs();
   run.peak_macs_per_cycle =
@@ -122,6 +124,9 @@ void add_totals(Statistics& statistics, std::vector<int64_t> layer_cycles,
     layer.cycles = layer_cycles[number];
     add_layer_totals(layer, loads[number], statistics);
   }
+  if (!extrapolate(statistics)) return;
+  add_run_totals(statistics);
+  add_level_totals(statistics);
 }
 
 }  // namespace tosim

@@ -2,7 +2,8 @@
 
 #include "model/base/rounding.h"
 #include "model/isa/weight_format.h"
-#include "model/numeric/ranges.h"
+#include "model/numeric/bit_packing.h"
+#include "model/numeric/block_scale.h"
 #include "sim/effects/window_position.h"
 
 namespace tosim {
@@ -20,7 +21,7 @@ Scalar add_terms(const MacCommand& mac, const uint8_t* sram, const WindowPositio
                  int64_t channel, Scalar sum) {
   const int64_t first_input =
       mac.depth_multiplier > 0 ? (mac.depth_phase + channel) / mac.depth_multiplier : 0;
-  const auto add_tap = [&](const std::array<int64_t, 3>& tap, std::optional<int64_t> address) {
+  const auto add_tap = [&](const KernelTap& tap, std::optional<int64_t> address) {
     int64_t weights = channel * mac.weight_output_stride;
     for (int axis = 0; axis < 3; ++axis) weights += tap[axis] * mac.weight_kernel_strides[axis];
     for (int64_t input = 0; input < mac.input_channels; ++input) {
@@ -30,9 +31,11 @@ Scalar add_terms(const MacCommand& mac, const uint8_t* sram, const WindowPositio
             load_scalar(mac.input_type,
                         sram + *address + (first_input + input) * mac.window.input_channel_stride);
         value = without_zero_point(mac.input_type, value, mac.input_zero_point);
+        if (mac.input_scales) value = scaled(value, input_scale(mac, sram, position, tap, input));
       }
-      sum = multiply_accumulate(mac.accumulator_type, sum, value,
-                                weight_at(mac, sram, weights + input * mac.weight_input_stride));
+      Scalar weight = weight_at(mac, sram, weights + input * mac.weight_input_stride);
+      if (mac.weight_scales) weight = scaled(weight, weight_scale(mac, sram, channel, tap, input));
+      sum = multiply_accumulate(mac.accumulator_type, sum, value, weight);
     }
   };
   if (mac.pads_with_zeros) {
@@ -62,13 +65,6 @@ float add_terms(const FourierCommand& fourier, const FourierTable& table, const 
   return sum;
 }
 
-/// Of the two int4 values in a byte, the one in the low nibble comes first.
-Scalar nibble_at(const uint8_t* bytes, int64_t offset) {
-  const uint8_t pair = bytes[offset >> 1];
-  const bool is_high = (offset & 1) != 0;
-  return {wrap_to(Type::int4, is_high ? pair >> width_bits(Type::int4) : pair)};
-}
-
 }  // namespace
 
 Scalar weight_at(const MacCommand& mac, const uint8_t* sram, int64_t offset) {
@@ -80,9 +76,26 @@ Scalar weight_at(const MacCommand& mac, const uint8_t* sram, int64_t offset) {
   }
   const Scalar weight =
       mac.packed_weights
-          ? nibble_at(weights, offset)
+          ? packed_element(mac.weight_type, weights, offset)
           : load_scalar(mac.weight_type, weights + offset * size_bytes(mac.weight_type));
   return without_zero_point(mac.weight_type, weight, mac.weight_zero_point);
+}
+
+Scalar input_scale(const MacCommand& mac, const uint8_t* sram, const WindowPosition& position,
+                   const KernelTap& tap, int64_t input) {
+  const BlockScales& scales = *mac.input_scales;
+  int64_t address = scales.address + input / kScaleBlock * scales.block_stride;
+  for (int axis = 0; axis < 3; ++axis)
+    address += position.input_coordinate(axis, tap[axis]) * scales.strides[axis];
+  return load_scalar(Type::fp8_ue8m0, sram + address);
+}
+
+Scalar weight_scale(const MacCommand& mac, const uint8_t* sram, int64_t channel,
+                    const KernelTap& tap, int64_t input) {
+  const BlockScales& scales = *mac.weight_scales;
+  int64_t address = scales.address + input / kScaleBlock * scales.block_stride;
+  for (int axis = 0; axis < 3; ++axis) address += tap[axis] * scales.strides[axis];
+  return load_scalar(Type::fp8_ue8m0, sram + address + channel * scales.output_stride);
 }
 
 Scalar start_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel) {
@@ -90,8 +103,11 @@ Scalar start_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel) {
 }
 
 Scalar finish_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel, Scalar sum) {
-  if (mac.bias && !mac.starts_from_bias())
-    sum = add_bias(mac.accumulator_type, sum, value_of(*mac.bias, sram, channel));
+  if (mac.narrows_before_bias) sum = narrow_sum(mac.result_type, sum);
+  if (mac.bias && !mac.starts_from_bias()) {
+    const Type type = mac.narrows_before_bias ? mac.result_type : mac.accumulator_type;
+    sum = add_bias(type, sum, value_of(*mac.bias, sram, channel));
+  }
   Scalar result = narrow_sum(mac.result_type, sum);
   if (mac.rescale) {
     result = evaluate(mac.rescale->op, result, value_of(mac.rescale->multiplier, sram, channel),

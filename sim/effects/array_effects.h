@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/isa/compute_commands.h"
+#include "sim/effects/window_position.h"
 
 namespace tosim {
 
@@ -21,6 +22,11 @@ void run_fourier(const FourierCommand& fourier, uint8_t* sram, CarriedSums& carr
 /// The weight that lies `offset` elements from the first, without its zero point.
 Scalar weight_at(const MacCommand& mac, const uint8_t* sram, int64_t offset);
 
+/// The scales of the input and the weight that make a term. `input` is its channel.
+Scalar input_scale(const MacCommand& mac, const uint8_t* sram, const WindowPosition& position,
+                   const KernelTap& tap, int64_t input);
+Scalar weight_scale(const MacCommand& mac, const uint8_t* sram, int64_t channel,
+                    const KernelTap& tap, int64_t input);
 /// What a sum starts from: zero, or the bias of a float depthwise command.
 Scalar start_sum(const MacCommand& mac, const uint8_t* sram, int64_t channel);
 

@@ -13,6 +13,9 @@
 
 namespace tosim {
 
+/// A kernel position along each of a window's axes.
+using KernelTap = std::array<int64_t, 3>;
+
 inline int64_t position_count(const Window& window) {
   return window.axes[0].outputs * window.axes[1].outputs * window.axes[2].outputs;
 }
@@ -55,10 +58,14 @@ class WindowPosition {
            output_[2] * x.output_stride;
   }
 
-  /// How far from the window's input address a kernel position along one axis reads.
+  /// Which input a kernel position along one axis reads.
+  int64_t input_coordinate(int axis, int64_t kernel_position) const {
+    return taps_[axis].first_input + kernel_position * window_.axes[axis].dilation;
+  }
+
+  /// How far that is from the window's input address.
   int64_t input_offset(int axis, int64_t kernel_position) const {
-    const WindowAxis& along = window_.axes[axis];
-    return (taps_[axis].first_input + kernel_position * along.dilation) * along.input_stride;
+    return input_coordinate(axis, kernel_position) * window_.axes[axis].input_stride;
   }
 
   /// Calls `visit(kernel position, address of input channel 0)` in row-major order, leaving out the

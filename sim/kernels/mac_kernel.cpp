@@ -53,6 +53,9 @@ const int32_t* pack_weights(const MacCommand& mac, const uint8_t* sram, int64_t 
   for (int64_t channel = 0; channel < channels; ++channel)
     std::fill(rows + channel * length + terms, rows + (channel + 1) * length, 0);
   gather_weights(mac, sram, rows, length, 1);
+  if constexpr (std::is_same_v<Term, float>) {
+    if (mac.weight_scales) scale_weights(mac, sram, rows, length);
+  }
   pack_panels(reinterpret_cast<const uint8_t*>(rows), row_bytes, channels, depth, panels);
   return panels;
 }
@@ -89,7 +92,11 @@ bool run_product(const MacKernelCall& call) {
   for (int64_t first = 0, total = position_count(mac.window); first < total; first += kChunkRows) {
     const int64_t count = std::min(kChunkRows, total - first);
     for (int64_t row = 0; row < count; ++row, position.advance()) {
-      gather_row(mac, call.sram, position, padding, reinterpret_cast<Term*>(words + row * stride));
+      auto* const row_terms = reinterpret_cast<Term*>(words + row * stride);
+      gather_row(mac, call.sram, position, padding, row_terms);
+      if constexpr (std::is_same_v<Term, float>) {
+        if (mac.input_scales) scale_row(mac, call.sram, position, row_terms);
+      }
       if (mac.carry.first) continue;
       for (int64_t channel = 0; channel < channels; ++channel) {
         rows.sums[row * width + channel] = static_cast<int32_t>(
@@ -157,6 +164,7 @@ bool run_depthwise(const MacKernelCall& call) {
 bool has_finite_weights(const MacCommand& mac, const uint8_t* sram, int64_t terms) {
   std::vector<float> weights(mac.window.channels * terms);
   gather_weights(mac, sram, weights.data(), terms, 1);
+  if (mac.weight_scales) scale_weights(mac, sram, weights.data(), terms);
   return std::all_of(weights.begin(), weights.end(),
                      [](float weight) { return std::isfinite(weight); });
 }

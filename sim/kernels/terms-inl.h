@@ -144,6 +144,44 @@ void gather_weights(const MacCommand& mac, const uint8_t* sram, Term* HWY_RESTRI
   }
 }
 
+/// Multiplies `terms`, which are in the order of the command's, by the scales of their blocks.
+/// `scale_of(tap, input)` gives those, and none for a tap that meets padding.
+template <typename ScaleOf>
+void apply_scales(const MacCommand& mac, float* terms, const ScaleOf& scale_of) {
+  const auto& [z, y, x] = mac.window.axes;
+  for (int64_t number = 0; number < kernel_size(mac.window); ++number) {
+    const KernelTap tap = {number / x.kernel / y.kernel, number / x.kernel % y.kernel,
+                           number % x.kernel};
+    for (int64_t input = 0; input < mac.input_channels;
+         input += kScaleBlock, terms += kScaleBlock) {
+      const std::optional<Scalar> scale = scale_of(tap, input);
+      if (!scale) continue;
+      for (int64_t index = 0; index < kScaleBlock; ++index) terms[index] *= scale->real();
+    }
+  }
+}
+
+inline void scale_row(const MacCommand& mac, const uint8_t* sram, const WindowPosition& position,
+                      float* row) {
+  apply_scales(mac, row, [&](const KernelTap& tap, int64_t input) -> std::optional<Scalar> {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (tap[axis] < position.taps(axis).begin || tap[axis] >= position.taps(axis).end)
+        return std::nullopt;
+    }
+    return input_scale(mac, sram, position, tap, input);
+  });
+}
+
+/// For what gather_weights() has written with a `term_stride` of 1.
+inline void scale_weights(const MacCommand& mac, const uint8_t* sram, float* terms,
+                          int64_t channel_stride) {
+  for (int64_t channel = 0; channel < mac.window.channels; ++channel) {
+    apply_scales(mac, terms + channel * channel_stride, [&](const KernelTap& tap, int64_t input) {
+      return std::optional(weight_scale(mac, sram, channel, tap, input));
+    });
+  }
+}
+
 /// Whether each channel's weights lie in the SRAM as one run, in the order of the terms.
 inline bool has_plain_weights(const MacCommand& mac) {
   int64_t run = mac.input_channels;
@@ -152,6 +190,7 @@ inline bool has_plain_weights(const MacCommand& mac) {
     if (kernel > 1 && mac.weight_kernel_strides[axis] != run) return false;
     run *= kernel;
   }
+  if (mac.weight_scales) return false;
   return weight_format(mac).is_plain() && (mac.input_channels == 1 || mac.weight_input_stride == 1);
 }
 

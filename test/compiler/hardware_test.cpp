@@ -1,7 +1,6 @@
 // That the compiler makes good use of an L2, a flash, decoders, pruned weights and routes.
 #include <gtest/gtest.h>
 
-#include "frontends/workloads/workloads.h"
 #include "model/stats/area.h"
 #include "test/support/expect_failure.h"
 #include "test/support/random.h"
@@ -32,7 +31,7 @@ Graph product_with_weights(int64_t spread) {
 }
 
 TEST(L2Use, EachByteOfAProductThatOverflowsTheTilesLeavesTheDramOnce) {
-  const Graph product = make_workload("builtin:gemm,m=256,k=256,n=256");
+  const Graph product = workload_graph("builtin:gemm,m=256,k=256,n=256");
   const Config small = config_with({"sram.size=8KiB", "dram.bytes_per_cycle=8"});
   constexpr int64_t kOnce = 3L * 256 * 256 + 256L * 9;  // With each channel's bias and scale.
   EXPECT_GT(dram_payload_bytes(checked(product, small)), 2 * kOnce);
@@ -42,21 +41,21 @@ TEST(L2Use, EachByteOfAProductThatOverflowsTheTilesLeavesTheDramOnce) {
 }
 
 TEST(L2Use, ActivationsThatLeaveTheTilesStayOutOfTheDram) {
-  const Graph network = make_workload("builtin:kws");
+  const Graph network = workload_graph("builtin:kws");
   const Statistics run =
       checked(network, config_with({"compiler.keep_on_chip=false", "l2.size=64KiB"}));
   EXPECT_EQ(run.dram.write_bytes, 12);  // The scores.
 }
 
 TEST(FlashUse, TheDramSeesOnlyInputsAndOutputs) {
-  const Statistics run = checked(make_workload("builtin:gemm,m=1,k=64,n=32"),
+  const Statistics run = checked(workload_graph("builtin:gemm,m=1,k=64,n=32"),
                                  config_with({"flash.bytes_per_cycle=4", "tiles=1"}));
   EXPECT_EQ(run.dram.read_bytes, 64);
   EXPECT_GE(run.flash.read_bytes, 64 * 32 + run.fetch_bytes);
 }
 
 TEST(MemorySizes, AModelThatIsTooLargeNamesTheKey) {
-  const Graph network = make_workload("builtin:kws");
+  const Graph network = workload_graph("builtin:kws");
   expect_failure(Failure::bad_input, {"flash.size is too small", "16384 are available"}, [&] {
     compile(network, config_with({"flash.bytes_per_cycle=4", "flash.size=16KiB"}));
   });
@@ -67,7 +66,7 @@ TEST(MemorySizes, AModelThatIsTooLargeNamesTheKey) {
 
 TEST(MemorySizes, ThePeakIsThatOfTwoNeighbouringActivations) {
   const Program program =
-      compile(make_workload("builtin:kws"), config_with({"compiler.keep_on_chip=false"}));
+      compile(workload_graph("builtin:kws"), config_with({"compiler.keep_on_chip=false"}));
   constexpr int64_t kActivationBytes = 25L * 5 * 64;
   EXPECT_EQ(program.peak_activation_bytes, 2 * kActivationBytes);
   EXPECT_LT(program.stream_address - program.constant_bytes, 2 * kActivationBytes + 2048);
@@ -87,7 +86,7 @@ TEST(Compression, TrafficFollowsTheWeights) {
 }
 
 TEST(Pruning, ALargeProductTakesLittleOverHalfTheCycles) {
-  const Graph pruned = make_workload("builtin:gemm,m=1024,k=1024,n=1024,sparsity=2:4");
+  const Graph pruned = workload_graph("builtin:gemm,m=1024,k=1024,n=1024,sparsity=2:4");
   const Statistics run = time_graph(pruned, config_with({"mac_array.sparsity=2:4"}));
   EXPECT_LT(run.cycles, 0.65 * static_cast<double>(time_graph(pruned).cycles));
   EXPECT_EQ(run.counts.skipped_macs, run.macs / 2);
@@ -95,7 +94,7 @@ TEST(Pruning, ALargeProductTakesLittleOverHalfTheCycles) {
 }
 
 TEST(Pruning, DenseWeightsRunAsBefore) {
-  const Graph dense = make_workload("builtin:gemm");
+  const Graph dense = workload_graph("builtin:gemm");
   EXPECT_EQ(time_graph(dense, config_with({"mac_array.sparsity=2:4"})).cycles,
             time_graph(dense).cycles);
 }
@@ -104,7 +103,7 @@ TEST(Pruning, EveryTypeKeepsItsBits) {
   for (const char* type : {"int8", "int16", "fp8", "bf16", "fp16", "fp32"}) {
     for (const char* layer : {"gemm,m=5,k=72,n=9", "conv,height=5,width=5,channels=12,filters=7"}) {
       const Graph graph =
-          make_workload(fmt::format("builtin:{},sparsity=2:4,type={}", layer, type));
+          workload_graph(fmt::format("builtin:{},sparsity=2:4,type={}", layer, type));
       const Statistics run =
           checked(graph, config_with({"mac_array.sparsity=2:4", "sram.size=1KiB"}));
       EXPECT_EQ(run.counts.skipped_macs, run.macs / 2) << type << " " << layer;
@@ -113,7 +112,7 @@ TEST(Pruning, EveryTypeKeepsItsBits) {
 }
 
 TEST(Topologies, WithNarrowLinksARingIsSlowerThanAMeshAndACrossbarIsLarger) {
-  const Graph layer = make_workload("builtin:conv,height=28,width=28,channels=128,filters=128");
+  const Graph layer = workload_graph("builtin:conv,height=28,width=28,channels=128,filters=128");
   const Config crossbar = config_with({"tiles=64", "interconnect.link_bytes_per_cycle=4"});
   const Config ring = config_with({"interconnect.topology=ring"}, crossbar);
   const Config mesh = config_with({"interconnect.topology=mesh"}, crossbar);

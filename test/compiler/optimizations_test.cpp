@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "frontends/workloads/workloads.h"
 #include "model/config/config_keys.h"
 #include "test/support/random.h"
 #include "test/support/running.h"
@@ -44,13 +43,13 @@ TEST(Optimizations, EachSavesCyclesSomewhereAndKeepsTheBits) {
   const std::vector<std::pair<Graph, Config>> cases = {
       {untidy_graph(), config_with({"vector.lanes=1", "tiles=1"})},
       {padded_convolution(), {}},
-      {make_workload("builtin:gemm"), config_with({"dram.model=banked", "dram.banks=2"})},
-      {make_workload("builtin:transformer_encoder,tokens=32,width=64,heads=2,ffn=128"), {}},
-      {make_workload("builtin:gemm,m=4,k=16384,n=8"), config_with({"dram.bytes_per_cycle=256"})},
-      {make_workload("builtin:gemm,m=1024,k=128,n=64"), config_with({"tiles=1"})},
-      {make_workload("builtin:transformer_encoder,tokens=256,width=32,heads=2,ffn=32"),
+      {workload_graph("builtin:gemm"), config_with({"dram.model=banked", "dram.banks=2"})},
+      {workload_graph("builtin:transformer_encoder,tokens=32,width=64,heads=2,ffn=128"), {}},
+      {workload_graph("builtin:gemm,m=4,k=16384,n=8"), config_with({"dram.bytes_per_cycle=256"})},
+      {workload_graph("builtin:gemm,m=1024,k=128,n=64"), config_with({"tiles=1"})},
+      {workload_graph("builtin:transformer_encoder,tokens=256,width=32,heads=2,ffn=32"),
        config_with({"tiles=1", "sram.size=128KiB"})},
-      {make_workload("builtin:mobilenet_v2,size=64,classes=10"),
+      {workload_graph("builtin:mobilenet_v2,size=64,classes=10"),
        config_with({"tiles=1", "sram.size=32KiB", "dram.bytes_per_cycle=4"})}};
   std::set<std::string_view> useless;
   for (const ConfigKey& key : config_keys()) {
@@ -78,14 +77,14 @@ TEST(Optimizations, WithoutStreamingAProductWaitsForAllOfAnOperand) {
   for (const auto& [model, setting] :
        {std::pair("builtin:gemm,m=1024,k=128,n=32", "compiler.stream_inputs=false"),
         std::pair("builtin:gemm,m=32,k=128,n=1024", "compiler.stream_weights=false")}) {
-    const Graph graph = make_workload(model);
+    const Graph graph = workload_graph(model);
     EXPECT_LT(first_product_cycle(graph, {.tiles = 1}), kLoadCycles) << model;
     EXPECT_GT(first_product_cycle(graph, config_with({"tiles=1", setting})), kLoadCycles) << model;
   }
 }
 
 TEST(Optimizations, WeightsThatFitStayForLaterInferences) {
-  const Graph graph = make_workload("builtin:gemm,m=1,k=512,n=512");
+  const Graph graph = workload_graph("builtin:gemm,m=1,k=512,n=512");
   const Statistics statistics = run_checked(graph, {}, 5).result.statistics;
   EXPECT_EQ(statistics.macs, 5 * 512 * 512);
   EXPECT_LT(statistics.dram.read_bytes, 512 * 512 * 5 / 4);
@@ -95,7 +94,7 @@ TEST(Optimizations, WeightsThatFitStayForLaterInferences) {
 
 TEST(Optimizations, WeightsThatFitOnlyOnceStayOnOneTileEach) {
   constexpr int64_t kWeightBytes = 4 * 256 * 256 + 2 * 256 * 1024;
-  const Graph graph = make_workload("builtin:transformer_encoder");
+  const Graph graph = workload_graph("builtin:transformer_encoder");
   const int64_t later_bytes = run_checked(graph, {}, 2).result.statistics.dram.read_bytes -
                               time_graph(graph).dram.read_bytes;
   EXPECT_LT(later_bytes, kWeightBytes / 4);
@@ -103,7 +102,7 @@ TEST(Optimizations, WeightsThatFitOnlyOnceStayOnOneTileEach) {
 
 TEST(Optimizations, ASoftmaxLargerThanTheSramRunsInStripes) {
   constexpr int64_t kScoreBytes = int64_t{4} * 512 * 512 * 4;
-  const Graph graph = make_workload("builtin:transformer_encoder,tokens=512,width=64,ffn=64");
+  const Graph graph = workload_graph("builtin:transformer_encoder,tokens=512,width=64,ffn=64");
   EXPECT_LT(time_graph(graph).dram.write_bytes, kScoreBytes / 20);
 }
 
@@ -112,7 +111,7 @@ TEST(Workloads, AllRunAndArePredictedWithinATenth) {
        {"kws", "resnet18,size=64", "mobilenet_v3,size=64", "unet,size=32,channels=16",
         "llm_decode,context=64,width=256,heads=4,kv_heads=2,ffn=512"}) {
     const Statistics statistics =
-        run_checked(make_workload(std::string("builtin:") + name)).result.statistics;
+        run_checked(workload_graph(std::string("builtin:") + name)).result.statistics;
     int64_t predicted = 0;
     for (const LayerStatistics& layer : statistics.layers) predicted += layer.predicted_cycles;
     EXPECT_NEAR(predicted, statistics.cycles, statistics.cycles / 10.0) << name;

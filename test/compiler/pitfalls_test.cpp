@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "frontends/workloads/workloads.h"
 #include "test/support/expect_failure.h"
 #include "test/support/running.h"
 #include "tosa/graph/describe_graph.h"
@@ -178,7 +177,7 @@ TEST_F(Pitfalls, AnEndlessWindowIsRefused) {
 TEST(AwkwardShapes, HaveExactMacCounts) {
   for (const char* shape :
        {"m=12544,k=27,n=32", "m=6144,k=8,n=8", "m=8,k=6144,n=8", "m=8,k=8,n=6144"}) {
-    const Graph graph = make_workload(std::string("builtin:gemm,") + shape);
+    const Graph graph = workload_graph(std::string("builtin:gemm,") + shape);
     EXPECT_EQ(run_checked(graph, config_with({"vector.lanes=6", "mac_array.cols=6"}))
                   .result.statistics.macs,
               count_macs(graph));

@@ -6,7 +6,6 @@
 #include <variant>
 #include <vector>
 
-#include "frontends/workloads/workloads.h"
 #include "model/config/config_keys.h"
 #include "model/isa/encoding.h"
 #include "test/support/expect_failure.h"
@@ -139,7 +138,7 @@ TEST(RandomGraphs, FaultWithoutAWaitThatWasNeeded) {
 TEST(RandomGraphs, MoveEachByteOnceWhenAllFitsOnOneTile) {
   for (int seed = 0; seed < 30; ++seed) {
     Random random(seed);
-    const Graph graph = make_workload(fmt::format(
+    const Graph graph = workload_graph(fmt::format(
         "builtin:conv,height={},width={},channels={},filters={},kernel=3", random.between(3, 20),
         random.between(3, 20), random.between(1, 40), random.between(1, 40)));
     const tosim::Run run =

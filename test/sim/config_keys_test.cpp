@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "frontends/workloads/workloads.h"
 #include "model/base/error.h"
 #include "model/config/config_keys.h"
 #include "model/stats/circuits.h"
@@ -90,18 +89,18 @@ std::vector<std::pair<Graph, Config>> base_cases() {
        "compiler.search_mappings=false", "compiler.keep_on_chip=false"});
   const Config slow_issue = config_with({"command_processor.issue_cycles=50"});
   const Graph transformer =
-      make_workload("builtin:transformer_encoder,tokens=8,width=32,heads=2,ffn=32");
+      workload_graph("builtin:transformer_encoder,tokens=8,width=32,heads=2,ffn=32");
   return {{every_type(), narrow},
           {every_type(), crowded},
-          {make_workload("builtin:kws,channels=24,blocks=1"), crowded},
+          {workload_graph("builtin:kws,channels=24,blocks=1"), crowded},
           {transformer, narrow},
           {transposed_product(), grouped},
           {long_float_sum(), pooling},
           {overlapping_pool(), pooling},
           {long_float_sum(), slow_issue},
-          {make_workload("builtin:gemm,m=128,k=64,n=128"), slow_issue},
-          {make_workload("builtin:gemm,m=48,k=64,n=32,sparsity=2:4,type=fp32"), modern},
-          {make_workload("builtin:kws,channels=8,blocks=1"), modern}};
+          {workload_graph("builtin:gemm,m=128,k=64,n=128"), slow_issue},
+          {workload_graph("builtin:gemm,m=48,k=64,n=32,sparsity=2:4,type=fp32"), modern},
+          {workload_graph("builtin:kws,channels=8,blocks=1"), modern}};
 }
 
 struct KeyOutcome {

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "frontends/workloads/workloads.h"
 #include "model/config/config_keys.h"
 #include "model/isa/encoding.h"
 #include "model/numeric/arithmetic.h"
@@ -17,6 +18,8 @@ Run run_checked(const Graph& graph, const Config& config, int64_t inferences) {
   check_run(graph, run, limits::kDefaultLoopIterations);
   return run;
 }
+
+Graph workload_graph(std::string_view model) { return make_workload(model).graph; }
 
 Config config_with(std::initializer_list<const char*> settings, Config config) {
   for (const char* setting : settings) apply_setting(config, setting);

@@ -7,14 +7,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from operator_cases import CASES_OF_1_0
+from operator_cases import CASES_OF_1_0, CASES_OF_1_1
 from operator_cases.files import assert_outputs, write_case
 
 ROOT = Path(__file__).resolve().parents[2]
 ILLEGAL = 2
 
 # Arm's model has no VARIABLE, VARIABLE_READ or VARIABLE_WRITE.
-CASES = [case for case in CASES_OF_1_0 if not case.operator.startswith("VARIABLE")]
+CASES = [case for case in CASES_OF_1_0 if not case.operator.startswith("VARIABLE")] + CASES_OF_1_1
 # It has no check for these rules, and crashes on a graph that breaks them.
 UNCHECKED_RULES = {
     ("IDENTITY", "its types are int8 -> int16"),

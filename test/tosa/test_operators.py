@@ -5,10 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from operator_cases import CASES
-from operator_cases.case import set_values
+from operator_cases import CASES, CASES_OF_1_0
+from operator_cases.case import set_attribute, set_values
 from operator_cases.files import assert_outputs, write_case
-from operator_cases.graph import Block, Graph, Operator, Storage, drawn, one_operator, result
+from operator_cases.graph import (
+    Block,
+    Graph,
+    Operator,
+    Storage,
+    drawn,
+    one_operator,
+    result,
+    tensor,
+)
 
 UNPREDICTABLE, ILLEGAL, UNSUPPORTED = 1, 2, 4
 
@@ -59,6 +68,56 @@ def test_a_shape_that_is_divided_by_zero_is_unpredictable(tosim):
     change = set_values("second", 0, "25 is divided by zero")
     write_case(change.apply(case.graph), tosim.folder)
     tosim.refuses("run", "desc.json", code=UNPREDICTABLE, saying=[change.saying])
+
+
+def test_block_scaled_weights_cost_their_bits_and_a_byte_for_each_block(tosim):
+    def traffic(dtype):
+        (case,) = (case for case in CASES if case.title == f"fp8e4m3 x {dtype}")
+        write_case(case.graph, tosim.folder)
+        stats = tosim.stats("desc.json", "--set", "tiles=1")
+        return stats["dram"]["read_bytes"] - stats["fetch_bytes"]
+
+    # The cast reads its input twice: for the scales, and for the values.
+    input_bytes, weights = 2 * (2 * 5 * 96 * 4), 7 * 96
+    for dtype, bits in (("fp4e2m1", 4), ("fp6e2m3", 6), ("fp8e5m2", 8)):
+        assert traffic(dtype) == input_bytes + weights * bits // 8 + weights // 32
+
+
+def test_a_scatter_into_a_variable_writes_only_its_rows(tosim):
+    cache = replace(drawn("cache", "int8", [1, 500, 64]), storage=Storage.VARIABLE)
+    row, entry = tensor("row", "int32", [[7]]), drawn("entry", "int8", [1, 1, 64])
+    old = result("int8", cache.values, name="old")
+    rows = np.concatenate([cache.values[:, :7], entry.values, cache.values[:, 8:]], axis=1)
+    new = result("int8", rows, name="new")
+    largest = result("int8", rows.max(1, keepdims=True))
+    operators = [
+        Operator("VARIABLE", [], [cache]),
+        Operator("VARIABLE_READ", [cache], [old]),
+        Operator("SCATTER", [old, row, entry], [new]),
+        Operator("VARIABLE_WRITE", [new], [cache]),
+        Operator("REDUCE_MAX", [new], [largest], {"axis": 1, "nan_mode": "PROPAGATE"}),
+    ]
+    graph = Graph(Block("main", [row, entry], operators, [largest]))
+    write_case(graph, tosim.folder)
+    once = tosim.stats("desc.json", "--check", "-o", "out")
+    assert_outputs(graph, tosim.folder / "out")
+    twice = tosim.stats("desc.json", "--inferences", 2)
+    assert twice["dram"]["write_bytes"] - once["dram"]["write_bytes"] < cache.values.size / 10
+
+
+@pytest.mark.parametrize(
+    ("operator", "attribute"), [("MAXIMUM", "nan_mode"), ("RESCALE", "rounding_mode")]
+)
+def test_a_mode_must_be_stated(tosim, operator, attribute):
+    case = [case for case in CASES_OF_1_0 if case.operator == operator][-1]
+    write_case(set_attribute(attribute, "UNKNOWN", "").apply(case.graph), tosim.folder)
+    tosim.refuses("run", "desc.json", code=ILLEGAL, saying=[f"{attribute} must be"])
+
+
+def test_a_file_of_1_0_with_an_operator_of_1_1_is_not_called_illegal(tosim):
+    case = next(case for case in CASES if case.operator == "ARGMIN")
+    write_case(replace(case.graph, version="1.0"), tosim.folder)
+    tosim.refuses("run", "desc.json", code=UNSUPPORTED, saying=["ARGMIN is not in TOSA 1.0"])
 
 
 @pytest.mark.parametrize("version", ["0.80", "1.0"])

@@ -20,10 +20,9 @@ struct CompileRequest {
 
 int compile_model(const CompileRequest& arguments) {
   const Model model = arguments.model.load();
-  const Graph& graph = graph_of(model, "compiling");
   const Config config = resolve_config(arguments.config);
   require_writable({arguments.program_path}, "", model.file);
-  const Program program = compile_and_time(graph, config, arguments.compile.options());
+  const Program program = compile_whole(model, config, arguments.compile.options());
   write_program(program, arguments.program_path);
   print(summarize_program(model.source, program));
   return 0;

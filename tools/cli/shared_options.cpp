@@ -62,18 +62,27 @@ void ModelArguments::add_to(Subcommand& command) {
   command.options.insert(
       command.options.end(),
       {{.names = "MODEL",
-        .help = "A TOSA file, a desc.json or its folder, a .tflite file, a topology CSV, a "
-                "compiled program, or builtin:NAME",
+        .help = "A TOSA file, a desc.json or its folder, a .tflite file, a Hugging Face "
+                "config.json, a topology CSV, a compiled program, or builtin:NAME",
         .target = &source,
         .required = true},
        {"--input-shape", "[NAME=]SHAPE", "The shape of an input that the model leaves open",
-        &input_shapes}});
+        &input_shapes},
+       {"--tokens", "N", "Of a language model, taken at once: 1 is decoding, more is prefill",
+        &tokens},
+       {"--context", "N", "Its tokens that are cached already", &context},
+       {"--batch", "N", "Its sequences", &batch},
+       {"--weights", "TYPE", "Its weights: int8, int4, fp8, mxfp4 or bf16", &weights}});
 }
 
 Model ModelArguments::load(std::vector<TensorFile> input_files) const {
   LoadOptions options{.input_files = std::move(input_files), .on_note = print_note};
   for (const std::string& word : input_shapes) {
     options.input_shapes.push_back(parse_input_shape(word));
+  }
+  for (const auto& [key, value] : {std::pair("tokens", tokens), std::pair("context", context),
+                                   std::pair("batch", batch), std::pair("weights", weights)}) {
+    if (!value.empty()) options.decoder_arguments += fmt::format(",{}={}", key, value);
   }
   return load_model(source, options);
 }

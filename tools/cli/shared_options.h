@@ -14,10 +14,14 @@ namespace tosim::cli {
 /// -c, --set and -O0.
 void add_config_options(Subcommand& command, ConfigChoice& choice);
 
-/// MODEL and --input-shape.
+/// MODEL, --input-shape, and the options of a language model.
 struct ModelArguments {
   std::string source;
   std::vector<std::string> input_shapes;
+  std::string tokens;
+  std::string context;
+  std::string batch;
+  std::string weights;
 
   void add_to(Subcommand& command);
   /// `input_files` settle the shapes that the model leaves open and --input-shape does not give.

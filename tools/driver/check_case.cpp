@@ -108,6 +108,15 @@ void run_and_compare(const TestCase& test_case, const ConfigChoice& config,
   const std::vector<Accuracy> accuracies =
       has_floats ? check_operators(graph, run.inputs) : std::vector<Accuracy>(graph.tensors.size());
   const std::vector<Tensor>& results = run.result.outputs;
+  const auto require_expected = [&](size_t number, const std::string& path) {
+    const Tensor& result = results[number];
+    const TensorId id = graph.main().outputs[number];
+    const Tensor expected = read_tensor(path, result, is_used_as_unsigned(graph, id));
+    const std::string differences = compare(result, expected, accuracies[id]);
+    if (!differences.empty())
+      fail(Failure::mismatch, "{}'s result {} is not as expected: {}", maker_of(graph, id),
+           quote(result.name), differences);
+  };
   for (const CaseOutput& output : test_case.outputs) {
     if (output.expected_path.empty()) continue;
     const auto result = std::find_if(results.begin(), results.end(),
@@ -115,13 +124,10 @@ void run_and_compare(const TestCase& test_case, const ConfigChoice& config,
     if (result == results.end())
       fail(Failure::bad_input, "the model has no output {}; its outputs are: {}",
            quote(output.name), list_tensors(results));
-    const TensorId id = graph.main().outputs[result - results.begin()];
-    const std::string differences =
-        compare(*result, read_tensor(output.expected_path, *result, is_used_as_unsigned(graph, id)),
-                accuracies[id]);
-    if (!differences.empty())
-      fail(Failure::mismatch, "{}'s result {} is not as expected: {}", maker_of(graph, id),
-           quote(output.name), differences);
+    const auto number = static_cast<size_t>(result - results.begin());
+    require_expected(number, output.expected_path);
+    if (number + 1 < results.size() && is_scales_of(results[number + 1], *result))
+      require_expected(number + 1, scales_path(output.expected_path));
   }
 }
 

@@ -10,6 +10,15 @@
 namespace tosim {
 namespace {
 
+/// A block-scaled input has its scales beside its file, unless they are named themselves.
+void add_files_of_scales(std::span<const Tensor> declared, std::vector<std::string>& paths) {
+  for (size_t index = 1; index < declared.size(); ++index) {
+    if (paths[index].empty() && !paths[index - 1].empty() &&
+        is_scales_of(declared[index], declared[index - 1]))
+      paths[index] = scales_path(paths[index - 1]);
+  }
+}
+
 /// The file for each input, or an empty path.
 std::vector<std::string> assign_files(std::span<const Tensor> declared,
                                       std::span<const TensorFile> files) {
@@ -27,8 +36,15 @@ std::vector<std::string> assign_files(std::span<const Tensor> declared,
     }
     path = file.path;
   }
+  add_files_of_scales(declared, paths);
   for (const TensorFile& file : files) {
-    if (file.name.empty()) *std::find(paths.begin(), paths.end(), "") = file.path;
+    if (!file.name.empty()) continue;
+    const auto next = std::find(paths.begin(), paths.end(), "");
+    if (next == paths.end())
+      fail(Failure::bad_input, "{} is one input file too many; the model's inputs are: {}",
+           file.path, list_tensors(declared));
+    *next = file.path;
+    add_files_of_scales(declared, paths);
   }
   return paths;
 }

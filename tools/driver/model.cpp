@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "frontends/decoder/hugging_face.h"
 #include "frontends/tflite/tflite.h"
 #include "frontends/topology/topology.h"
 #include "frontends/workloads/workloads.h"
 #include "model/base/error.h"
 #include "model/base/files.h"
+#include "model/base/limits.h"
 #include "model/base/spelling.h"
 #include "model/isa/program_file.h"
 #include "model/tensor/npy.h"
@@ -28,7 +30,7 @@ constexpr size_t kListedTensors = 8;
   const bool is_blank = content.size() < 4096 && trim(text_of(content, path)).empty();
   fail(Failure::bad_input,
        "{} {}; a model is a TOSA flatbuffer or its text form, a desc.json, a .tflite file, a "
-       "topology CSV or a compiled program",
+       "Hugging Face config.json, a topology CSV or a compiled program",
        path, is_blank ? "is empty" : "is not in a format that tosim reads");
 }
 
@@ -50,23 +52,48 @@ Model read_model(const Bytes& content, const std::string& path, const LoadOption
 }
 
 std::string description_in(const std::string& folder) {
-  const fs::path path = fs::path(folder) / "desc.json";
-  std::error_code ignored;
-  if (!fs::exists(path, ignored)) {
-    fail(Failure::bad_input, "{} is a folder without a desc.json; name the model's file instead",
-         folder);
+  for (const char* name : {"desc.json", "config.json"}) {
+    const fs::path path = fs::path(folder) / name;
+    std::error_code ignored;
+    if (fs::exists(path, ignored)) return path;
   }
-  return path;
+  fail(Failure::bad_input,
+       "{} is a folder without a desc.json or a config.json; name the model's file instead",
+       folder);
+}
+
+Model model_of(SeededModel seeded, const std::string& file = "") {
+  return {.file = file,
+          .graph = std::move(seeded.graph),
+          .decoder = seeded.decoder,
+          .shortened = std::move(seeded.shortened)};
+}
+
+/// Where the path ends and any arguments start. A path may have commas itself.
+size_t end_of_path(const std::string& source) {
+  std::error_code ignored;
+  for (size_t end = source.size(); end != std::string::npos && end > 0;
+       end = source.rfind(',', end - 1)) {
+    if (fs::exists(source.substr(0, end), ignored)) return end;
+  }
+  return source.size();
 }
 
 Model load_source(const std::string& source, const LoadOptions& options) {
-  if (is_workload(source)) return {.graph = make_workload(source)};
+  if (is_workload(source)) return model_of(make_workload(source + options.decoder_arguments));
+  std::string path = source.substr(0, end_of_path(source));
+  const std::string arguments = source.substr(path.size()) + options.decoder_arguments;
   std::error_code ignored;
-  if (fs::is_directory(source, ignored))
-    return load_case(read_case(description_in(source)), options);
-  const Bytes content = read_file(source);
-  if (looks_like_case(content)) return load_case(read_case(source), options);
-  return read_model(content, source, options);
+  const bool is_folder = fs::is_directory(path, ignored);
+  if (is_folder) path = description_in(path);
+  const Bytes content = read_file(path);
+  const bool is_case = looks_like_case(content) || (is_folder && path.ends_with("desc.json"));
+  if (!is_case && !looks_like_graph(content) && looks_like_hugging_face_config(content))
+    return model_of(read_hugging_face_config(content, path, arguments, options.on_note), path);
+  if (!arguments.empty())
+    fail(Failure::bad_input, "{} is no Hugging Face config.json, so it cannot take {}", path,
+         quote(arguments.substr(1)));
+  return is_case ? load_case(read_case(path), options) : read_model(content, path, options);
 }
 
 /// A shape that was asked for and could not be had must not pass unnoticed.
@@ -103,7 +130,7 @@ std::vector<Tensor> declared(const std::vector<ProgramTensor>& placed) {
 
 Model load_model(const std::string& source, const LoadOptions& options) {
   Model model = load_source(source, options);
-  model.source = source;
+  model.source = source + options.decoder_arguments;
   require_shapes(model, options.input_shapes);
   return model;
 }
@@ -128,6 +155,19 @@ const Graph& graph_of(const Model& model, const std::string& purpose) {
          model.source, purpose);
   }
   return *model.graph;
+}
+
+void require_weights(const Model& model, const std::string& purpose) {
+  if (!model.graph) return;
+  int64_t bytes = 0;
+  for (const Tensor& tensor : model.graph->tensors) {
+    if (tensor.data.is_deferred()) bytes += tensor.data.size();
+  }
+  if (bytes <= limits::kWorkloadConstantBytes) return;
+  fail(
+      Failure::bad_input,
+      "{} has {} bytes of weights, and the limit for {} is {}; a run with --timing-only needs none",
+      quote(model.source), bytes, purpose, limits::kWorkloadConstantBytes);
 }
 
 std::vector<Tensor> declared_inputs(const Model& model) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "frontends/load_options.h"
+#include "frontends/seeded_model.h"
 #include "model/isa/program.h"
 #include "tosa/cases/test_case.h"
 #include "tosa/graph/graph.h"
@@ -20,10 +21,13 @@ struct Model {
   std::optional<Program> program;
   std::vector<TensorFile> input_files;   ///< From a desc.json; the paths can be opened.
   std::vector<TensorFile> output_files;  ///< From a desc.json; the paths are as it gives them.
+  std::optional<DecoderFacts> decoder;   ///< Of a language model's graph.
+  std::optional<ShortenedGraph> shortened;
 };
 
-/// Loads a TOSA file, a program, a desc.json or a folder with one, a TFLite file, a topology CSV or
-/// a built-in workload. The content of a file decides what it is, never its name.
+/// Loads a TOSA file, a program, a desc.json or a folder with one, a TFLite file, a topology CSV, a
+/// Hugging Face config.json or its folder, which ",KEY=VALUE" may follow, or a built-in workload.
+/// The content of a file decides what it is, never its name.
 Model load_model(const std::string& source, const LoadOptions& options = {});
 
 /// The model that a desc.json names, with its input and output files.
@@ -31,6 +35,9 @@ Model load_case(const TestCase& test_case, const LoadOptions& options = {});
 
 /// The model's graph. For a program this fails, and says that `purpose` needs the graph.
 const Graph& graph_of(const Model& model, const std::string& purpose);
+
+/// Fails if the graph has more seeded weights than may be made, which `purpose` would do.
+void require_weights(const Model& model, const std::string& purpose);
 
 /// The names, types and shapes of the model's inputs or outputs, in order and without data.
 std::vector<Tensor> declared_inputs(const Model& model);

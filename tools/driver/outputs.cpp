@@ -12,6 +12,7 @@
 #include "model/base/error.h"
 #include "model/base/spelling.h"
 #include "model/tensor/npy.h"
+#include "model/tensor/tensor_file.h"
 
 namespace tosim {
 namespace {
@@ -132,6 +133,10 @@ std::vector<FileContent> tensor_files(const std::string& folder, std::span<const
     if (file.path.empty()) continue;
     add(safe_path(file.path), *tensor);
     named.insert(file.name);
+    const auto next = tensor + 1;
+    if (next == tensors.end() || !is_scales_of(*next, *tensor)) continue;
+    add(scales_path(safe_path(file.path)), *next);
+    named.insert(next->name);
   }
   for (const Tensor& tensor : tensors) {
     if (!named.contains(tensor.name)) add(safe_stem(tensor.name) + ".npy", tensor);

@@ -27,7 +27,8 @@ Program compile_and_time(const Graph& graph, const Config& config, CompileOption
   return compile(graph, config, options);
 }
 
-Program program_for(const Model& model, const Config& config, const CompileOptions& options) {
+Program program_for(const Model& model, const Config& config, CompileOptions options) {
+  options.decoder = model.decoder;
   if (model.graph) return compile_and_time(*model.graph, config, options);
   if (options.inferences != 1 && options.inferences != model.program->inferences) {
     graph_of(model, "another number of inferences");
@@ -37,14 +38,31 @@ Program program_for(const Model& model, const Config& config, const CompileOptio
   return *model.program;
 }
 
+Program program_for_timing(const Model& model, const Config& config, CompileOptions options) {
+  // Pins name any layer, and between inferences the SRAM keeps a share of all the weights.
+  if (!model.shortened || !options.mappings_path.empty() || options.inferences > 1)
+    return program_for(model, config, options);
+  options.decoder = model.decoder;
+  options.repeats = model.shortened->repeats;
+  return compile_and_time(model.shortened->graph, config, options);
+}
+
+Program compile_whole(const Model& model, const Config& config, const CompileOptions& options) {
+  graph_of(model, "compiling");
+  require_weights(model, "a compiled program");
+  return program_for(model, config, options);
+}
+
 Run run_model(const Model& model, const Config& config, const RunOptions& options) {
   const bool timing_only = options.simulation.timing_only;
+  if (!timing_only || options.simulation.wiring == Wiring::sockets)
+    require_weights(model, "a run with values or sockets");
   InputOptions given = options.inputs;
   given.draw_missing = !timing_only;
 
   Run run;
   run.inputs = gather_inputs(model, given);
-  run.program = program_for(model, config, options.compile);
+  run.program = (timing_only ? program_for_timing : program_for)(model, config, options.compile);
   if (timing_only) {
     given = {.tensors = std::move(run.inputs), .seed = given.seed, .on_note = given.on_note};
     run.inputs.clear();

@@ -13,7 +13,11 @@ namespace tosim {
 Program compile_and_time(const Graph& graph, const Config& config, CompileOptions options = {});
 
 /// Compiles the model, unless it is a program already. Options that a program cannot follow fail.
-Program program_for(const Model& model, const Config& config, const CompileOptions& options = {});
+Program program_for(const Model& model, const Config& config, CompileOptions options = {});
+/// Likewise for a run without values, for which a shortened graph may do.
+Program program_for_timing(const Model& model, const Config& config, CompileOptions options = {});
+/// Likewise for a program that is to be kept, and so needs a graph and all its weights.
+Program compile_whole(const Model& model, const Config& config, const CompileOptions& options = {});
 
 struct RunOptions {
   CompileOptions compile;

@@ -10,6 +10,8 @@
 #include "model/config/config_keys.h"
 #include "model/config/memories.h"
 #include "model/stats/energy.h"
+#include "model/stats/layer_groups.h"
+#include "model/stats/token_figures.h"
 
 namespace tosim {
 namespace {
@@ -84,6 +86,27 @@ std::string time_rows(const Statistics& statistics) {
              milliseconds(statistics.sustained_cycles) + " each, " + rate);
 }
 
+std::string token_rows(const Statistics& statistics) {
+  if (!statistics.decoder) return "";
+  const DecoderFacts& facts = *statistics.decoder;
+  const TokenFigures figures = token_figures(statistics);
+  return row("Tokens", figure(figures.tokens_per_second) + " /s",
+             fmt::format("{} of {} x {} after {} cached; {} mJ each",
+                         facts.tokens > 1 ? "prefill" : "decoding", with_commas(facts.batch),
+                         with_commas(facts.tokens), with_commas(facts.context),
+                         figure(figures.joules_per_token * 1e3))) +
+         row("First token", figure(figures.time_to_first_token_ms) + " ms",
+             "from the start of this run") +
+         row("KV cache", bytes_text(facts.cache_bytes),
+             fmt::format("beside {} parameters", with_commas(facts.parameters)));
+}
+
+std::string extrapolation_row(const Statistics& statistics) {
+  if (statistics.extrapolated_cycles == 0) return "";
+  return row("Extrapolated", percent(statistics.extrapolated_cycles, statistics.cycles),
+             "of the cycles, from layers that are alike");
+}
+
 /// Nothing for a memory that the NPU lacks.
 std::string traffic_row(std::string_view label, const LevelStatistics& level) {
   if (level.peak_bytes_per_cycle == 0) return "";
@@ -121,21 +144,21 @@ std::string memory_rows(const Program& program) {
 }
 
 std::string layer_table(const Statistics& statistics, int64_t count) {
-  std::vector<const LayerStatistics*> layers;
-  for (const LayerStatistics& layer : statistics.layers) layers.push_back(&layer);
-  std::stable_sort(layers.begin(), layers.end(),
-                   [](const auto* a, const auto* b) { return a->cycles > b->cycles; });
-  layers.resize(std::min<size_t>(layers.size(), count));
-  if (layers.empty()) return "";
-
-  const std::string title = layers.size() < statistics.layers.size()
-                                ? fmt::format("Costliest of {} layers", statistics.layers.size())
-                                : "Layer";
+  std::vector<LayerGroup> groups = group_layers(statistics);
+  std::ranges::stable_sort(groups, std::greater(), &LayerGroup::cycles);
+  const std::string title =
+      count < std::ssize(groups) ? fmt::format("Costliest of {} layers", groups.size()) : "Layer";
+  groups.resize(std::min<size_t>(groups.size(), count));
+  if (groups.empty()) return "";
   std::vector<TextRow> rows = {{title, "Cycles", "Share", "MAC use", "Bound", "Operators"}};
-  for (const LayerStatistics* layer : layers) {
-    rows.push_back({shortened(layer->name), with_commas(layer->cycles),
-                    percent(layer->cycles, statistics.cycles), percent(layer->mac_utilization),
-                    std::string(name_of(layer->bound)), operators_text(layer->operators)});
+  for (const LayerGroup& group : groups) {
+    const auto cycles_of = [&](size_t number) { return statistics.layers[number].cycles; };
+    const LayerStatistics& costliest =
+        statistics.layers[std::ranges::max(group.layers, {}, cycles_of)];
+    const std::string times = group.repeats > 1 ? fmt::format(" x{}", group.repeats) : "";
+    rows.push_back({shortened(group.name) + times, with_commas(group.cycles),
+                    percent(group.cycles, statistics.cycles), percent(group.mac_utilization),
+                    std::string(name_of(costliest.bound)), operators_text(costliest.operators)});
   }
   return "\n" + text_table(rows, "<>>><");
 }
@@ -144,8 +167,9 @@ std::string layer_table(const Statistics& statistics, int64_t count) {
 
 std::string summarize_run(const std::string& model, const Statistics& statistics,
                           int64_t layer_count) {
-  return heading(model, statistics.config) + time_rows(statistics) + work_rows(statistics) +
-         estimate_rows(statistics) + layer_table(statistics, layer_count);
+  return heading(model, statistics.config) + time_rows(statistics) + extrapolation_row(statistics) +
+         token_rows(statistics) + work_rows(statistics) + estimate_rows(statistics) +
+         layer_table(statistics, layer_count);
 }
 
 std::string summarize_program(const std::string& model, const Program& program) {

@@ -36,8 +36,11 @@ std::map<std::string, Outcome> Journal::read() const {
         Outcome outcome{json.at("status")};
         if (json.contains("figures")) {
           Figures& figures = outcome.figures.emplace();
-          for (const Metric& metric : metrics())
-            figures.*metric.member = json.at("figures").at(std::string(metric.name));
+          for (const Metric& metric : metrics()) {
+            const std::string name(metric.name);
+            if (!metric.is_of_tokens || json.at("figures").contains(name))
+              figures.*metric.member = json.at("figures").at(name);
+          }
         }
         outcomes[json.at("key")] = outcome;
       } catch (const nlohmann::json::exception&) {
@@ -52,7 +55,8 @@ void Journal::append(const std::string& key, const Outcome& outcome) {
   nlohmann::ordered_json json = {
       {"format_version", kJournalFormatVersion}, {"key", key}, {"status", outcome.status}};
   for (const Metric& metric : metrics()) {
-    if (outcome.figures) json["figures"][std::string(metric.name)] = metric.of(*outcome.figures);
+    if (outcome.figures && metric.is_in(*outcome.figures))
+      json["figures"][std::string(metric.name)] = metric.of(*outcome.figures);
   }
   const std::string line =
       json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";

@@ -17,6 +17,11 @@ struct Figures {
   double power_mw = 0;
   double mac_utilization = 0;
   double dram_bytes = 0;
+  /// These are 0 unless the model is a language model.
+  double tokens_per_second = 0;
+  double time_to_first_token_ms = 0;
+  double joules_per_token = 0;
+  double kv_cache_bytes = 0;
 
   bool operator==(const Figures&) const = default;
 };
@@ -29,7 +34,11 @@ struct Metric {
   std::string_view title;  ///< With its unit.
   double Figures::*member = nullptr;
   bool more_is_better = false;
+  bool is_of_tokens = false;  ///< Only a language model has it.
 
+  bool is_in(const Figures& figures) const {
+    return !is_of_tokens || figures.tokens_per_second > 0;
+  }
   double of(const Figures& figures) const { return figures.*member; }
 };
 

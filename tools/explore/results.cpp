@@ -38,15 +38,29 @@ TextRow row_start(const std::string& first, std::vector<std::string> rest) {
   return rest;
 }
 
+bool has_figure(const Row& row, const Metric& metric) {
+  return row.outcome.figures && metric.is_in(*row.outcome.figures);
+}
+
+/// Those of tokens come last, and only if some row has them.
+std::span<const Metric> metrics_of(std::span<const Row> rows) {
+  const auto is_shown = [&](const Metric& metric) {
+    return !metric.is_of_tokens ||
+           std::ranges::any_of(rows, [&](const Row& row) { return has_figure(row, metric); });
+  };
+  return metrics().first(std::ranges::count_if(metrics(), is_shown));
+}
+
 }  // namespace
 
 std::string results_csv(const Sweep& sweep, std::span<const Row> rows) {
   constexpr int kBeforePareto = 3;  // The metrics that every release has had before that column.
+  const std::span<const Metric> columns = metrics_of(rows);
   std::string text;
   const auto add_line = [&](TextRow fields, const std::string& status, const std::string& pareto,
                             const auto& cell) {
     fields.push_back(status);
-    for (const Metric& metric : metrics()) {
+    for (const Metric& metric : columns) {
       if (&metric == &metrics()[kBeforePareto]) fields.push_back(pareto);
       fields.push_back(cell(metric));
     }
@@ -58,7 +72,7 @@ std::string results_csv(const Sweep& sweep, std::span<const Row> rows) {
   for (const Row& row : rows) {
     add_line(row_start(sweep.models[row.model].name, values_at(sweep, *row.point)),
              row.outcome.status, row.is_pareto ? "true" : "false", [&](const Metric& metric) {
-               return row.outcome.figures ? exact_text(metric.of(*row.outcome.figures)) : "";
+               return has_figure(row, metric) ? exact_text(metric.of(*row.outcome.figures)) : "";
              });
   }
   return text;
@@ -70,7 +84,7 @@ std::string sweep_report(const Sweep& sweep, std::span<const Row> rows) {
                {"base", Json::parse(config_to_json(sweep.base))},
                {"defaults", Json::parse(config_to_json({}))}};
   for (const SweepModel& model : sweep.models) data["models"].push_back(model.name);
-  for (const Metric& metric : metrics())
+  for (const Metric& metric : metrics_of(rows))
     data["metrics"].push_back({{"name", metric.name}, {"title", metric.title}});
   for (const Metric* metric : sweep.objectives) data["objectives"].push_back(metric->name);
   for (const Row& row : rows) {
@@ -79,7 +93,8 @@ std::string sweep_report(const Sweep& sweep, std::span<const Row> rows) {
                   {"status", row.outcome.status},
                   {"pareto", row.is_pareto}};
     for (const Metric& metric : metrics()) {
-      if (row.outcome.figures) entry[std::string(metric.name)] = metric.of(*row.outcome.figures);
+      if (has_figure(row, metric))
+        entry[std::string(metric.name)] = metric.of(*row.outcome.figures);
     }
     data["rows"].push_back(std::move(entry));
   }

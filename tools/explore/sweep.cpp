@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <utility>
@@ -47,6 +48,9 @@ class SharedCount {
 /// All of a model that a result depends on.
 std::string model_digest(const Model& model) {
   std::string text = model.file.empty() ? model.source : digest_of(read_file(model.file).span());
+  if (const auto& facts = model.decoder;
+      facts && !model.file.empty())  // And what follows its path.
+    text += std::filesystem::path(model.source).filename().string();
   for (const TensorFile& input : model.input_files) text += digest_of(read_file(input.path).span());
   return text;
 }
@@ -61,6 +65,7 @@ class SweepRun {
         points_(list_points(sweep)) {
     for (const SweepModel& model : sweep.models)
       models_.push_back(load_model(model.source, {.on_note = options.on_note}));
+    check_token_metrics();
     require_writable({}, folder, "");
     journal_.emplace(folder);
   }
@@ -88,6 +93,18 @@ class SweepRun {
   }
 
  private:
+  void check_token_metrics() const {
+    std::vector<const Metric*> used = sweep_.objectives;
+    for (const auto& constraint : sweep_.constraints) used.push_back(constraint.metric);
+    const auto metric = std::ranges::find_if(used, &Metric::is_of_tokens);
+    for (const Model& model : models_) {
+      if (metric == used.end() || model.decoder || (model.program && model.program->decoder))
+        continue;
+      fail(Failure::bad_input, "{} is a figure of language models, and {} is none", (*metric)->name,
+           model.source);
+    }
+  }
+
   void list_rows() {
     std::vector<std::string> configs;
     for (const Point& point : points_) {

@@ -42,14 +42,14 @@ double merit(const WhatIf& result) {
 std::vector<WhatIf> what_if(const Model& model, const Statistics& base,
                             std::span<const Tensor> inputs, const CompileOptions& options,
                             int64_t loop_limit) {
-  const Graph& graph = graph_of(model, "--what-if");
+  graph_of(model, "--what-if");
   std::vector<WhatIf> results(kResources.size());
   const auto work = [&](int64_t job) -> std::string {
     try {
       const Config config = doubled(base.config, kResources[job]);
       check_config(config);
-      const Program program =
-          compile_and_time(graph, config, {options.inferences, options.mappings_path});
+      const Program program = (base.extrapolated_cycles > 0 ? program_for_timing : program_for)(
+          model, config, {options.inferences, options.mappings_path});
       return std::to_string(
           simulate(program, config, inputs, {.timing_only = true, .loop_limit = loop_limit})
               .statistics.cycles);

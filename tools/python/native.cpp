@@ -137,6 +137,7 @@ void define_types(py::module_& module) {
                                      : describe_program(*model.program));
            })
       .def("save", [](const Model& model, const std::string& path) {
+        require_weights(model, "a saved graph");
         model.graph ? write_files(std::vector<FileContent>{{path, {write_graph(*model.graph)}}})
                     : write_program(*model.program, path);
       });
@@ -173,8 +174,7 @@ void define_functions(py::module_& module) {
   module.def("compile",
              [](const Model& model, const ConfigChoice& choice, const CompileOptions& options) {
                return Model{.source = model.source,
-                            .program = compile_and_time(graph_of(model, "compiling"),
-                                                        resolve_config(choice), options),
+                            .program = compile_whole(model, resolve_config(choice), options),
                             .input_files = model.input_files};
              });
   module.def("run", &run);

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "model/base/files.h"
-#include "model/base/limits.h"
+#include "model/base/json_object.h"
 #include "model/base/spelling.h"
 
 namespace tosim {
@@ -13,37 +13,11 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
-Json parse_object(const std::string& path) {
-  const std::string text = read_text_file(path);
-  if (std::ssize(text) > limits::kYamlBytes) {
-    fail(Failure::bad_input, "{} has {} bytes, and the limit for a desc.json is {}", path,
-         text.size(), limits::kYamlBytes);
-  }
-  if (trim(text).empty()) fail(Failure::bad_input, "{} is empty", path);
-  try {
-    // A title above the object becomes blank, which keeps the line numbers of messages right.
-    std::string untitled(text);
-    const size_t line = untitled.find("\n{");
-    if (trim(text).front() != '{' && line != std::string::npos)
-      std::replace_if(
-          untitled.data(), untitled.data() + line, [](char c) { return c != '\n'; }, ' ');
-    Json json = Json::parse(untitled);
-    if (!json.is_object()) fail(Failure::bad_input, "{} must hold a JSON object", path);
-    Json folded = Json::object();
-    for (auto& [key, value] : json.items()) folded[fold_name(key)] = std::move(value);
-    return folded;
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    const std::string_view reason = what.substr(what.find(']') + 2);
-    fail(Failure::bad_input, "{} is not valid JSON: {}", path,
-         reason.substr(0, std::min<size_t>(reason.find("; last read"), 200)));
-  }
-}
-
 /// The keys of a desc.json.
 class Description {
  public:
-  explicit Description(const std::string& path) : path_(path), json_(parse_object(path)) {}
+  explicit Description(const std::string& path)
+      : path_(path), json_(parse_json_object(read_file(path), path)) {}
 
   /// One name stands for a list of one, and a missing key for an empty list.
   std::vector<std::string> names(const char* key) const {
@@ -106,11 +80,7 @@ std::string locate(const fs::path& folder, const std::string& file) {
 }  // namespace
 
 bool looks_like_case(const Bytes& content) {
-  std::string_view start(reinterpret_cast<const char*>(content.data()),
-                         std::min<int64_t>(content.size(), 1 << 16));
-  start = start.substr(0, start.find('\0'));
-  std::string folded = fold_name(start);
-  std::erase(folded, '_');
+  const std::string folded = folded_start(content);
   return folded.find("\"tosafile\":") != std::string::npos ||
          folded.find("\"ifmname\":") != std::string::npos;
 }

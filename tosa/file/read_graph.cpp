@@ -10,6 +10,7 @@
 #include "model/base/limits.h"
 #include "model/base/spelling.h"
 #include "model/tensor/elements.h"
+#include "tosa/file/shape_operators.h"
 #include "tosa/file/stored_operators.h"
 #include "tosa/file/stored_tensors.h"
 #include "tosa/graph/operator_table.h"
@@ -90,10 +91,37 @@ class GraphReader {
       tensor.data = decode_elements(tensor, stored_[id], graph_.version);
   }
 
+  /// They get the name that Arm's tools give their file.
+  void declare_scales(TensorId id, const Fields& entry) {
+    const Bytes stored = stored_bytes(file_, entry, "scale_");
+    if (entry.integer("scale_type") == 0 && entry.integer("block_shape") == 0 && stored.empty())
+      return;
+    const Tensor values = graph_.tensors[id];
+    if (entry.choice("scale_type") != "FP8UE8M0" ||
+        entry.choice("block_shape") != "BLOCK_SHAPE_32" || graph_.version < TosaVersion::v1_1 ||
+        entry.integer("variable") != 0) {
+      fail(
+          Failure::bad_input,
+          "tensor {} has scales of {} in {}; they must be FP8UE8M0 in BLOCK_SHAPE_32, in a file of "
+          "TOSA 1.1, and not of a variable",
+          quote(values.name), entry.choice("scale_type"), entry.choice("block_shape"));
+    }
+    if (!may_have_scales(values.type) || values.shape.empty() ||
+        values.shape.back() % kScaleBlock != 0) {
+      fail(Failure::illegal,
+           "tensor {} ({} {}) is block-scaled, so it must be fp8, fp6, fp4 or mxint8, with a last "
+           "extent that is a multiple of {}",
+           quote(values.name), name_of(values.type), to_text(values.shape), kScaleBlock);
+    }
+    Tensor scales{values.name + std::string(kScalesSuffix), Type::fp8_ue8m0, values.shape};
+    scales.shape.back() /= kScaleBlock;
+    scales_[id] = add_tensor(std::move(scales), stored);
+  }
+
   TensorId declare_tensor(const Fields& entry) {
     const std::string name(entry.text("name"));
     const std::optional<Type> type = stored_type(entry.choice("type"));
-    if (!type)
+    if (!type || (*type > Type::shape && graph_.version < TosaVersion::v1_1))
       fail(Failure::bad_input, "tensor {} has the type {}, which is not in TOSA {}", quote(name),
            entry.choice("type"), name_of(graph_.version));
     if (entry.integer("is_unranked") != 0)
@@ -104,6 +132,7 @@ class GraphReader {
     if (is_variable && variables_.contains(shared_name)) return variables_[shared_name];
     const TensorId id =
         add_tensor({name, *type, entry.integers("shape")}, stored_bytes(file_, entry));
+    declare_scales(id, entry);
     if (is_variable) {
       graph_.variables.push_back(variables_[shared_name] = id);
       if (!stored_[id].empty()) load_data(id);
@@ -122,8 +151,10 @@ class GraphReader {
                               add_tensor({std::string(name), Type::shape, {entry.integer("rank")}},
                                          stored_bytes(file_, entry)));
     }
-    graph_.blocks[number].inputs = find_tensors(number, block.texts("inputs"));
-    graph_.blocks[number].outputs = find_tensors(number, block.texts("outputs"));
+    graph_.blocks[number].inputs =
+        with_scales(find_tensors(number, block.texts("inputs")), scales_);
+    graph_.blocks[number].outputs =
+        with_scales(find_tensors(number, block.texts("outputs")), scales_);
   }
 
   std::vector<TensorId> find_tensors(size_t number, const std::vector<std::string_view>& names) {
@@ -153,41 +184,60 @@ class GraphReader {
       op.outputs = find_tensors(number, entry.texts("outputs"));
     }
     for (const size_t index : running_order(listed, graph_.variables)) {
-      Operator& op = listed.operators[index];
       attempt([&] {
-        if (read_operator(op, entries[index]))
+        for (Operator& op : read_operator(listed.operators[index], entries[index]))
           graph_.blocks[number].operators.push_back(std::move(op));
       });
     }
   }
 
-  /// Whether the operator has anything to do at run time.
-  bool read_operator(Operator& op, const Fields& entry) {
-    check_stored_counts(graph_, op);
-    for (const std::vector<TensorId>* ids : {&op.inputs, &op.outputs}) {
-      if (std::count(ids->begin(), ids->end(), kUndeclared) == 0) continue;
-      Subject{graph_, op}.error_if(op.kind == OpKind::concat,
+  static bool has_undeclared_operand(const Operator& op) {
+    return std::ranges::count(op.inputs, kUndeclared) +
+               std::ranges::count(op.outputs, kUndeclared) >
+           0;
+  }
+
+  /// The operators that do its work at run time.
+  std::vector<Operator> read_operator(Operator& op, const Fields& entry) {
+    const bool is_shape =
+        graph_.version == TosaVersion::v1_1 && is_shape_operator(entry.choice("op"));
+    if (has_undeclared_operand(op)) {
+      const bool has_fixed_count =
+          !is_shape && op.kind != OpKind::concat && !entry.choice("op").ends_with("_BLOCK_SCALED");
+      Subject{graph_, op}.error_if(!has_fixed_count,
                                    "its list of tensors has one that the block does not declare");
-      return false;
+      check_stored_counts(graph_, op, entry);
+      return {};
     }
-    if (op.kind == OpKind::constant || op.kind == OpKind::const_shape) load_data(op.outputs[0]);
-    if (family_of(op.kind) == OpFamily::indexed &&
-        graph_.tensors[op.inputs[0]].type == Type::boolean &&
-        file_.root.table("version").integer("_minor") == 1) {
-      Subject{graph_, op}.refuse(Failure::bad_input,
-                                 "rows of bool are a feature of TOSA 1.1, which tosim lacks");
+    if (is_shape) {
+      fold_shape_operator(graph_, op, entry);
+      return {};
     }
-    settle_operator(graph_, op, entry);
-    if (op.kind == OpKind::cond_if || op.kind == OpKind::while_loop)
+    const OperandScales scales = take_scales(graph_, op, entry, scales_);
+    check_stored_counts(graph_, op, entry);
+    if (op.kind == OpKind::constant || op.kind == OpKind::const_shape) {
+      for (const TensorId id : with_scales(op.outputs, scales_)) load_data(id);
+      return {};
+    }
+    settle_operator(graph_, op, entry, scales);
+    std::vector<Operator> operators;
+    if (op.kind == OpKind::cond_if || op.kind == OpKind::while_loop) {
       find_branches(op, entry.table("attribute"));
-    check_operator(graph_, op);
-    return !fold_shape(op) && family_of(op.kind) != OpFamily::declaration;
+      op.inputs = with_scales(op.inputs, scales_);
+      op.outputs = with_scales(op.outputs, scales_);
+      operators = {op};
+    } else {
+      operators = put_scales_back(graph_, op, scales);
+    }
+    for (const Operator& each : operators) check_operator(graph_, each);
+    if (fold_shape(op) || family_of(op.kind) == OpFamily::declaration) return {};
+    return operators;
   }
 
   void find_branches(Operator& op, const Fields& attribute) {
     const bool loops = op.kind == OpKind::while_loop;
     for (const std::string role : {loops ? "cond" : "then", loops ? "body" : "else"}) {
-      const std::string field = role + (graph_.version == TosaVersion::v1_0 ? "_graph" : "_branch");
+      const std::string field = role + (graph_.version >= TosaVersion::v1_0 ? "_graph" : "_branch");
       const std::string_view name = attribute.text(field.c_str());
       const auto found = block_numbers_.find(name);
       if (found == block_numbers_.end())
@@ -198,7 +248,7 @@ class GraphReader {
     }
   }
 
-  /// Works out a shape value, which later operators need as a constant.
+  /// Works out a shape value before 1.0, which later operators need as a constant.
   bool fold_shape(const Operator& op) {
     const Subject subject{graph_, op};
     const bool computes = family_of(op.kind) == OpFamily::elementwise;
@@ -231,6 +281,7 @@ class GraphReader {
   std::unordered_map<std::string_view, size_t> block_numbers_;
   std::vector<std::unordered_map<std::string_view, TensorId>> scopes_;
   std::unordered_map<std::string_view, TensorId> variables_;
+  ScalesOfTensors scales_;
   std::vector<Bytes> stored_;  // Each declared tensor's bytes in the file.
   std::optional<Error> put_off_;
 };

@@ -8,6 +8,7 @@
 #include "model/numeric/arithmetic.h"
 #include "model/numeric/ranges.h"
 #include "model/tensor/elements.h"
+#include "tosa/file/shape_operators.h"
 #include "tosa/file/stored_tensors.h"
 #include "tosa/graph/operator_table.h"
 #include "tosa/rules/subject.h"
@@ -15,11 +16,34 @@
 namespace tosim {
 namespace {
 
+/// An operator of TOSA 1.1 that is another with other operands.
+struct OperatorVariant {
+  std::string_view name;
+  OpKind kind = OpKind::identity;
+  size_t inputs = 1;  ///< Without any scales.
+};
+
+constexpr auto kVariants = std::to_array<OperatorVariant>({
+    {"AVG_POOL2D_ADAPTIVE", OpKind::avg_pool2d, 6},
+    {"MAX_POOL2D_ADAPTIVE", OpKind::max_pool2d, 4},
+    {"CONV2D_BLOCK_SCALED", OpKind::conv2d, 6},
+    {"MATMUL_T_BLOCK_SCALED", OpKind::matmul_t, 2},
+    {"RESHAPE_BLOCK_SCALED", OpKind::reshape, 2},
+    {"ROW_GATHER_BLOCK_SCALED", OpKind::row_gather, 3},
+});
+
+const OperatorVariant* variant_of(const Fields& entry) {
+  const auto* found = std::ranges::find(kVariants, entry.choice("op"), &OperatorVariant::name);
+  return found == kVariants.end() ? nullptr : found;
+}
+
 /// How many inputs an operator has in a file.
 size_t stored_input_count(const Operator& op, TosaVersion version) {
   using enum OpKind;
   const size_t checked = row_of(op.kind).inputs;
-  if (version == TosaVersion::v1_0) {
+  if (version >= TosaVersion::v1_0) {
+    if (family_of(op.kind) == OpFamily::block_cast) return 1;
+    if (op.kind == row_gather) return 3;
     if (op.kind == reshape || op.kind == tile) return 2;
     if (op.kind == resize) return 4;
     const bool has_two_more = family_of(op.kind) == OpFamily::dot_product ||
@@ -39,18 +63,26 @@ size_t stored_input_count(const Operator& op, TosaVersion version) {
 
 class Settler {
  public:
-  Settler(Graph& graph, Operator& op, const Fields& entry)
+  Settler(Graph& graph, Operator& op, const Fields& entry, const OperandScales& scales)
       : graph_(graph),
         op_(op),
         subject_{graph, op},
         stored_(entry.table("attribute")),
-        is_current_(graph.version == TosaVersion::v1_0) {}
+        scales_(scales),
+        is_current_(graph.version >= TosaVersion::v1_0),
+        is_variant_(variant_of(entry) != nullptr) {}
 
   void settle() {
     read_attributes();
     Attributes& attributes = op_.attributes;
     switch (op_.kind) {
       case OpKind::avg_pool2d:
+      case OpKind::max_pool2d:
+        settle_pool();
+        break;
+      case OpKind::row_gather:
+        settle_row_gather();
+        break;
       case OpKind::negate:
         take_zero_points(1, attributes.output_zp, subject_.input().type);
         break;
@@ -87,7 +119,8 @@ class Settler {
       default:
         if (family_of(op_.kind) == OpFamily::dot_product) settle_dot_product();
     }
-    if (const int count = row_of(op_.kind).inputs; count != kAnyCount) op_.inputs.resize(count);
+    const int count = row_of(op_.kind).inputs;
+    if (count != kAnyCount && count < std::ssize(op_.inputs)) op_.inputs.resize(count);
   }
 
  private:
@@ -115,9 +148,9 @@ class Settler {
     to.per_channel = stored_.integer("per_channel") != 0;
     to.input_unsigned = stored_.integer("input_unsigned") != 0;
     to.output_unsigned = stored_.integer("output_unsigned") != 0;
-    if (op_.kind == OpKind::cast && to.input_unsigned)
-      subject_.refuse(Failure::bad_input,
-                      "input_unsigned is a feature of TOSA 1.1, which tosim lacks");
+    if (op_.kind == OpKind::cast && to.input_unsigned && graph_.version < TosaVersion::v1_1)
+      subject_.refuse(Failure::bad_input, "input_unsigned needs a file of TOSA 1.1");
+    check_modes();
     subject_.error_if(
         op_.kind == OpKind::resize && !to.bilinear && stored_.choice("mode") != "NEAREST",
         "mode must be NEAREST or BILINEAR");
@@ -130,6 +163,20 @@ class Settler {
     to.accumulator_type = stored_type(stated).value_or(output == Type::bf16 ? Type::fp32
                                                        : is_narrow          ? Type::int32
                                                                             : output);
+  }
+
+  /// A file that leaves one of these out has the value UNKNOWN.
+  void check_modes() const {
+    if (!is_current_ || family_of(op_.kind) == OpFamily::control) return;
+    const std::string rounding = stored_.choice("rounding_mode");
+    subject_.error_if(op_.kind == OpKind::rescale && !rounding.ends_with("_ROUND"),
+                      "rounding_mode must be SINGLE_ROUND, INEXACT_ROUND or DOUBLE_ROUND");
+    using enum OpKind;
+    constexpr std::array kWithNanMode = {argmax,  argmin,  max_pool2d, clamp,
+                                         maximum, minimum, reduce_max, reduce_min};
+    if (std::ranges::count(kWithNanMode, op_.kind) == 0 || !is_float(subject_.input().type)) return;
+    subject_.error_if(!op_.attributes.ignore_nan && stored_.choice("nan_mode") != "PROPAGATE",
+                      "nan_mode must be PROPAGATE or IGNORE");
   }
 
   const Tensor& constant_input(size_t number, const char* name) const {
@@ -166,6 +213,10 @@ class Settler {
     return values;
   }
 
+  Type zero_point_type(size_t input) const {
+    return scales_.of_input(input) ? Type::fp32 : subject_.input(input).type;
+  }
+
   void take_zero_points(size_t first, int64_t& second, Type second_type) {
     if (!is_current_) return;
     const auto take = [&](size_t number, Type type) -> int64_t {
@@ -174,7 +225,7 @@ class Settler {
                         "a zero point is {}, and must be 0 for {}", value.real(), name_of(type));
       return is_float(type) ? 0 : value.integer;
     };
-    op_.attributes.input_zp = take(first, subject_.input().type);
+    op_.attributes.input_zp = take(first, zero_point_type(0));
     second = take(first + 1, second_type);
   }
 
@@ -190,7 +241,34 @@ class Settler {
   }
 
   void settle_dot_product() {
-    take_zero_points(row_of(op_.kind).inputs, op_.attributes.weight_zp, subject_.input(1).type);
+    Attributes& attributes = op_.attributes;
+    if (!is_variant_)
+      return take_zero_points(row_of(op_.kind).inputs, attributes.weight_zp, zero_point_type(1));
+    if (op_.kind != OpKind::conv2d) return;
+    attributes.pad = shape_value(3, "pad");
+    attributes.stride = shape_value(4, "stride");
+    attributes.dilation = shape_value(5, "dilation");
+  }
+
+  void settle_pool() {
+    Attributes& attributes = op_.attributes;
+    const bool averages = op_.kind == OpKind::avg_pool2d;
+    if (averages) take_zero_points(1, attributes.output_zp, subject_.input().type);
+    if (!is_variant_) return;
+    const size_t first = averages ? 3 : 1;
+    attributes.kernel = shape_value(first, "kernel");
+    attributes.stride = shape_value(first + 1, "stride");
+    attributes.pad = shape_value(first + 2, "pad");
+  }
+
+  void settle_row_gather() {
+    const int64_t row_count = scalar_input(2, "row_count", Type::int32).integer;
+    subject_.error_if(row_count < 1, "row_count is {}, and must be at least 1", row_count);
+    subject_.require_rank(subject_.input(1), 2);
+    subject_.require_rank(subject_.output(), 3);
+    Shape shape = subject_.output().shape;
+    shape[1] = subject_.input(1).shape[1] * row_count;
+    subject_.require_shape(subject_.output(), shape);
   }
 
   void settle_rescale() {
@@ -279,7 +357,9 @@ class Settler {
   Operator& op_;
   Subject subject_;
   Fields stored_;
+  const OperandScales& scales_;
   bool is_current_;
+  bool is_variant_;
 };
 
 }  // namespace
@@ -291,13 +371,18 @@ OpKind stored_kind(const Fields& entry, TosaVersion version) {
     name = name == "DIV_SHAPE" ? "INTDIV" : name.substr(0, name.size() - 6);
   }
   const int64_t attribute = entry.integer("attribute_type");
-  if (version == TosaVersion::v1_0 && attribute != 0 && attribute != entry.integer("op")) {
+  if (version >= TosaVersion::v1_0 && attribute != 0 && attribute != entry.integer("op")) {
     fail(Failure::bad_input,
          "operator {} has a {}: the file is damaged, or has the layout of an early draft of 1.0",
          name, entry.choice("attribute_type"));
   }
+  if (version == TosaVersion::v1_1) {
+    if (const OperatorVariant* variant = variant_of(entry)) return variant->kind;
+    if (is_shape_operator(name)) return OpKind::const_shape;
+  }
   for (const OperatorRow& row : operator_table()) {
-    if (row.name != name || version > row.until) continue;
+    const bool comes_later = row.since == TosaVersion::v1_1 && version < row.since;
+    if (row.name != name || version > row.until || comes_later) continue;
     if (row.kind != OpKind::custom) return row.kind;
     fail(Failure::bad_input,
          "the CUSTOM operator {} has no meaning in TOSA, so tosim cannot run it",
@@ -307,7 +392,9 @@ OpKind stored_kind(const Fields& entry, TosaVersion version) {
        name_of(version));
 }
 
-void check_stored_counts(const Graph& graph, const Operator& op) {
+void check_stored_counts(const Graph& graph, const Operator& op, const Fields& entry) {
+  if (const OperatorVariant* variant = variant_of(entry))
+    return Subject{graph, op}.require_counts(variant->inputs, 1);
   if (op.kind == OpKind::concat)
     Subject{graph, op}.require_counts(std::max<size_t>(1, op.inputs.size()), 1);
   if (row_of(op.kind).inputs == kAnyCount) return;
@@ -315,8 +402,8 @@ void check_stored_counts(const Graph& graph, const Operator& op) {
                                     family_of(op.kind) == OpFamily::fourier ? 2 : 1);
 }
 
-void settle_operator(Graph& graph, Operator& op, const Fields& entry) {
-  Settler(graph, op, entry).settle();
+void settle_operator(Graph& graph, Operator& op, const Fields& entry, const OperandScales& scales) {
+  Settler(graph, op, entry, scales).settle();
 }
 
 }  // namespace tosim

@@ -9,7 +9,7 @@
 #include "model/base/error.h"
 #include "model/base/spelling.h"
 #include "model/numeric/arithmetic.h"
-#include "model/numeric/ranges.h"
+#include "model/numeric/bit_packing.h"
 #include "model/tensor/elements.h"
 #include "tosa/graph/structure.h"
 
@@ -26,20 +26,20 @@ int64_t stored_bits(Type type, TosaVersion version) {
 
 std::optional<Type> stored_type(std::string_view name) {
   const std::string folded = fold_name(name);
-  for (int number = 0; number <= static_cast<int>(Type::shape); ++number) {
+  for (int number = 0; number <= static_cast<int>(kLastType); ++number) {
     if (name_of(static_cast<Type>(number)) == folded) return static_cast<Type>(number);
   }
   return std::nullopt;
 }
 
-Bytes stored_bytes(const TosaFile& file, const Fields& entry) {
-  const auto offset = static_cast<uint64_t>(entry.integer("offset"));
+Bytes stored_bytes(const TosaFile& file, const Fields& entry, const std::string& prefix) {
+  const auto offset = static_cast<uint64_t>(entry.integer((prefix + "offset").c_str()));
   if (offset <= 1) {
-    const std::span<const uint8_t> data = entry.bytes("data");
+    const std::span<const uint8_t> data = entry.bytes((prefix + "data").c_str());
     return data.empty() ? Bytes()
                         : file.content.slice(data.data() - file.content.data(), std::ssize(data));
   }
-  const auto size = static_cast<uint64_t>(entry.integer("size"));
+  const auto size = static_cast<uint64_t>(entry.integer((prefix + "size").c_str()));
   const auto file_size = static_cast<uint64_t>(file.content.size());
   if (offset > file_size || size > file_size - offset) {
     fail(Failure::bad_input,
@@ -62,7 +62,7 @@ Bytes decode_elements(const Tensor& tensor, const Bytes& stored, TosaVersion ver
   return with_elements(tensor,
                        [&](int64_t index) {
                          const uint8_t* const bytes = stored.data() + index * bits / 8;
-                         if (bits == 4) return Scalar{wrap_to(type, *bytes >> (4 * (index & 1)))};
+                         if (bits < 8) return packed_element(type, stored.data(), index);
                          if (bits == 8) return load_scalar(type, bytes);
                          if (bits == 32)
                            return rounded(type, load_scalar(Type::fp32, bytes).real());
@@ -78,13 +78,12 @@ Bytes encode_elements(const Tensor& tensor) {
   if (bits == 8 * size_bytes(tensor.type) || tensor.data.empty()) return tensor.data;
   const int64_t count = tensor.count();
   std::vector<uint8_t> stored((count * bits + 7) / 8);
-  for (int64_t index = 0; index < count; ++index) {
-    const int64_t value = tensor.at(index).integer;
-    if (bits == 4) {
-      stored[index / 2] |= (value & 15) << (4 * (index & 1));
-    } else {
-      std::memcpy(&stored[index * 6], &value, 6);
-    }
+  if (is_packable(tensor.type)) {
+    pack_elements(tensor.type, tensor.data.span(), stored.data());
+  } else {
+    for (int64_t index = 0; index < count; ++index)
+      std::memcpy(&stored[index * bits / 8], tensor.data.data() + index * size_bytes(tensor.type),
+                  bits / 8);
   }
   return Bytes(std::move(stored));
 }

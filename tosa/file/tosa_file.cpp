@@ -39,7 +39,7 @@ FileSchema layout(bool (*verify)(flatbuffers::Verifier&)) {
 FileSchema layout_of(TosaVersion version) {
   if (version == TosaVersion::v0_50)
     return layout<fb::v0_50::FileBinarySchema>(fb::v0_50::VerifyFileBuffer);
-  if (version == TosaVersion::v1_0)
+  if (version >= TosaVersion::v1_0)
     return layout<fb::v1::FileBinarySchema>(fb::v1::VerifyFileBuffer);
   return layout<fb::v0_60::FileBinarySchema>(fb::v0_60::VerifyFileBuffer);
 }
@@ -58,7 +58,8 @@ bool is_binary(const Bytes& content) {
 }
 
 TosaVersion version_numbered(int64_t major, int64_t minor) {
-  if (major == 1 && (minor == 0 || minor == 1)) return TosaVersion::v1_0;
+  if (major == 1 && minor == 0) return TosaVersion::v1_0;
+  if (major == 1 && minor == 1) return TosaVersion::v1_1;
   if (major == 0 && minor >= 50 && minor <= 90 && minor % 10 == 0)
     return static_cast<TosaVersion>((minor - 50) / 10);
   fail(Failure::bad_input, "it is TOSA {}.{}, and tosim reads 0.50 to 1.0 and the 1.1 draft", major,
@@ -85,7 +86,7 @@ TosaVersion verified_version(const Bytes& content) {
   }
   const TosaVersion version = version_numbered(std::max(stated->_major(), 0), stated->_minor());
   if (!passes(content, layout_of(version).verify)) {
-    refuse_damaged(stated->_draft() && version == TosaVersion::v1_0
+    refuse_damaged(stated->_draft() && version >= TosaVersion::v1_0
                        ? ", or has the layout of an early draft"
                        : "");
   }
@@ -136,6 +137,17 @@ TosaFile parse_text(std::string_view text) {
   return file;
 }
 
+/// A writer sets a bit for each feature that changes the meaning of fields which a reader may lack.
+void check_features(const Fields& root) {
+  constexpr int64_t kKnownFeatures = 0b111;  // Unused, block-scaled tensors, unsigned casts.
+  const int64_t unknown = root.table("compatibility").integer("features") & ~kKnownFeatures;
+  if (unknown == 0) return;
+  fail(Failure::bad_input,
+       "it needs a reader with the features {:#x}, which came after the draft of TOSA 1.1 that "
+       "tosim follows",
+       static_cast<uint64_t>(unknown));
+}
+
 }  // namespace
 
 bool looks_like_graph(const Bytes& content) {
@@ -148,6 +160,7 @@ TosaFile open_tosa_file(const Bytes& content, const std::string& path) {
   TosaFile file = is_binary(content) ? TosaFile{content, verified_version(content)}
                                      : parse_text(text_of(content, path));
   file.root = Fields(layout_of(file.version).schema.data(), file.content.data());
+  check_features(file.root);
   return file;
 }
 

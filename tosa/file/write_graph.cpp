@@ -15,6 +15,7 @@
 #include "schemas/tosa_1_0_generated.h"
 #include "tosa/file/stored_tensors.h"
 #include "tosa/graph/operator_table.h"
+#include "tosa/rules/rules.h"
 
 namespace tosim {
 namespace {
@@ -28,7 +29,33 @@ Enumeration stored_value(const char* const* names, std::string_view name) {
   for (int number = 0; names[number] != nullptr; ++number) {
     if (fold_name(names[number]) == fold_name(name)) return static_cast<Enumeration>(number);
   }
-  fail(Failure::bad_input, "{} is not in TOSA 1.0, so the graph cannot be saved", name);
+  fail(Failure::bad_input, "{} is not in TOSA 1.0 or 1.1, so the graph cannot be saved", name);
+}
+
+bool is_legal_in(Graph& graph, const Operator& op, TosaVersion version) {
+  graph.version = version;
+  try {
+    check_operator(graph, op);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// Whether the graph breaks a rule of 1.0 that it keeps in 1.1.
+bool needs_1_1(Graph graph) {
+  if (std::ranges::any_of(graph.tensors,
+                          [](const Tensor& each) { return each.type > Type::shape; }))
+    return true;
+  for (const Block& block : graph.blocks) {
+    for (const Operator& op : block.operators) {
+      if (row_of(op.kind).since == TosaVersion::v1_1) return true;
+      if (op.kind == OpKind::cast && op.attributes.input_unsigned) return true;
+      if (!is_legal_in(graph, op, TosaVersion::v1_0) && is_legal_in(graph, op, TosaVersion::v1_1))
+        return true;
+    }
+  }
+  return false;
 }
 
 class GraphWriter {
@@ -41,9 +68,9 @@ class GraphWriter {
       const std::vector blocks = {write_block(number)};
       regions.push_back(v1::CreateRegionDirect(builder_, block_name(number).c_str(), &blocks));
     }
-    v1::FinishFileBuffer(
-        builder_,
-        v1::CreateFileDirect(builder_, fb::CreateVersion(builder_, 1, 0, 0, false), &regions));
+    const bool is_draft = needs_1_1(graph_);
+    const auto version = fb::CreateVersion(builder_, 1, is_draft ? 1 : 0, 0, is_draft);
+    v1::FinishFileBuffer(builder_, v1::CreateFileDirect(builder_, version, &regions));
     const auto buffer = std::make_shared<flatbuffers::DetachedBuffer>(builder_.Release());
     return {buffer, {buffer->data(), buffer->size()}};
   }
@@ -129,8 +156,9 @@ class GraphWriter {
     const Tensor& input = graph_.tensors[op.inputs[0]];
     const Tensor& output = graph_.tensors[op.outputs[0]];
     if (family_of(op.kind) == OpFamily::dot_product) {
-      return {scalar_operand(input.type, {from.input_zp}),
-              scalar_operand(graph_.tensors[op.inputs[1]].type, {from.weight_zp})};
+      const Type weight_type = graph_.tensors[op.inputs[1]].type;
+      return {scalar_operand(from.input_scaled ? Type::fp32 : input.type, {from.input_zp}),
+              scalar_operand(from.weight_scaled ? Type::fp32 : weight_type, {from.weight_zp})};
     }
     switch (op.kind) {
       case OpKind::avg_pool2d:
@@ -140,6 +168,9 @@ class GraphWriter {
                 scalar_operand(output.type, {from.output_zp})};
       case OpKind::pad:
         return {shape_operand(from.pad), scalar_operand(input.type, from.pad_value)};
+      case OpKind::row_gather:
+        return {
+            scalar_operand(Type::int32, {output.shape[1] / graph_.tensors[op.inputs[1]].shape[1]})};
       case OpKind::reshape:
         return {shape_operand(output.shape)};
       case OpKind::slice:
@@ -184,7 +215,13 @@ class GraphWriter {
         return v1::CreateFft(builder_, from.inverse, from.local_bound).Union();
       case rfft2d:
         return v1::CreateRfft(builder_, from.local_bound).Union();
+      case cast:
+        return v1::CreateCast(builder_, from.input_unsigned).Union();
+      case cast_to_block_scaled:
+      case cast_from_block_scaled:
+        return v1::CreateScaled(builder_, v1::BlockSize_BLOCK_SIZE_32).Union();
       case argmax:
+      case argmin:
       case reduce_max:
       case reduce_min:
         return v1::CreateAxisAndNan(builder_, from.axis, nan).Union();
@@ -228,8 +265,41 @@ class GraphWriter {
     }
   }
 
+  /// As one tensor whose type has the scales.
+  std::string declare_scaled(const Tensor& values, const Tensor& scales) {
+    if (values.data.empty() || scales.data.empty()) {
+      fail(Failure::bad_input,
+           "{} is block-scaled and computed, and only a product with such constants can be saved",
+           quote(values.name));
+    }
+    std::string name = unique(values.name);
+    const auto stored_name = builder_.CreateString(name);
+    const auto shape = integers(values.shape);
+    const auto data = bytes(encode_elements(values));
+    const auto scale_data = bytes(scales.data);
+    tensors_.push_back(v1::CreateTensor(builder_, stored_name, shape, type_of(values.type), data,
+                                        false, false, 0, 0, 0, v1::Type_FP8UE8M0, scale_data,
+                                        v1::BlockShape_BLOCK_SHAPE_32));
+    add(v1::Op_CONST, 0, {}, {name});
+    return name;
+  }
+
+  Names declare_inputs(const Operator& op) {
+    if (family_of(op.kind) != OpFamily::dot_product) return declare(op.inputs);
+    const std::array scales = {input_scales_of(op), weight_scales_of(op)};
+    Names names;
+    for (int number = 0; number < row_of(op.kind).inputs; ++number) {
+      const TensorId id = op.inputs[number];
+      const bool is_scaled = number < 2 && scales[number];
+      names.push_back(is_scaled
+                          ? declare_scaled(graph_.tensors[id], graph_.tensors[*scales[number]])
+                          : declare(std::vector{id})[0]);
+    }
+    return names;
+  }
+
   void write_operator(Operator op) {
-    Names inputs = declare(op.inputs);
+    Names inputs = declare_inputs(op);
     const Names outputs = declare(op.outputs);
     for (std::string& name : extra_operands(op)) inputs.push_back(std::move(name));
     if (op.kind != OpKind::fully_connected)

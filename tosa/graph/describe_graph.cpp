@@ -49,7 +49,8 @@ int64_t count_macs(const Graph& graph, const Operator& op) {
   const Tensor& weight = graph.tensors[op.inputs[1]];
   switch (op.kind) {
     case OpKind::matmul:
-      return outputs * input.shape[2];
+    case OpKind::matmul_t:
+      return outputs * input.shape.back();
     case OpKind::depthwise_conv2d:
       return outputs * weight.shape[0] * weight.shape[1];
     case OpKind::transpose_conv2d: {

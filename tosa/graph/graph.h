@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,17 +12,20 @@ namespace tosim {
 /// Each comment gives the operator's inputs in a checked graph, whatever version it came from.
 /// Zero points, padding, shapes and permutations are always attributes there.
 enum class OpKind : uint8_t {
-  // (input, weight, bias). The bias has one element, or one for each output channel.
+  // (input, weight, bias). The bias has one element, or one for each output channel. After
+  // those of a dot product come the scales of its input and of its weight, if it has them.
   conv2d,
   conv3d,
   depthwise_conv2d,
   transpose_conv2d,
   fully_connected,
-  matmul,  // (a, b), with input_zp and weight_zp
-  fft2d,   // (real, imaginary) -> (real, imaginary)
-  rfft2d,  // (real) -> (real, imaginary)
+  matmul,    // (a, b), with input_zp and weight_zp. The axes before the last two broadcast.
+  matmul_t,  // Likewise, with the last two axes of b swapped.
+  fft2d,     // (real, imaginary) -> (real, imaginary)
+  rfft2d,    // (real) -> (real, imaginary)
   // (input)
   argmax,
+  argmin,
   avg_pool2d,
   max_pool2d,
   reduce_all,
@@ -74,6 +78,10 @@ enum class OpKind : uint8_t {
   sub,
   table,
   tanh,
+  // A block-scaled tensor is two in a checked graph: its values, and their scales.
+  cast_to_block_scaled,    // (input) -> (values, scales)
+  cast_from_block_scaled,  // (values, scales)
+
   concat,  // (inputs...)
   // (input). The output's shape says the rest for reshape, tile and the size of a slice.
   identity,
@@ -84,6 +92,7 @@ enum class OpKind : uint8_t {
   tile,
   transpose,
   gather,          // (values, indices)
+  row_gather,      // Likewise. The output's shape says how many rows an index stands for.
   scatter,         // (values, indices, input)
   cond_if,         // (condition, inputs...), with blocks {then, else}
   while_loop,      // (inputs...), with blocks {condition, body}
@@ -127,6 +136,8 @@ struct Attributes {
   bool per_channel = false;
   bool input_unsigned = false;
   bool output_unsigned = false;
+  bool input_scaled = false;  ///< Of a dot product.
+  bool weight_scaled = false;
   std::vector<int32_t> blocks;
 
   bool operator==(const Attributes&) const = default;
@@ -139,6 +150,24 @@ struct Operator {
   Attributes attributes;
 };
 
+constexpr bool is_matmul(OpKind kind) { return kind == OpKind::matmul || kind == OpKind::matmul_t; }
+
+/// The further operands of a dot product.
+inline std::optional<TensorId> bias_of(const Operator& op) {
+  if (is_matmul(op.kind)) return std::nullopt;
+  return op.inputs[2];
+}
+
+inline std::optional<TensorId> input_scales_of(const Operator& op) {
+  if (!op.attributes.input_scaled) return std::nullopt;
+  return op.inputs[is_matmul(op.kind) ? 2 : 3];
+}
+
+inline std::optional<TensorId> weight_scales_of(const Operator& op) {
+  if (!op.attributes.weight_scaled) return std::nullopt;
+  return op.inputs.back();
+}
+
 /// In a checked graph the operators stand in an order in which they can run.
 struct Block {
   std::string name;
@@ -148,7 +177,7 @@ struct Block {
 };
 
 /// `any` is for a graph built in code, which may use the types of every version.
-enum class TosaVersion : uint8_t { v0_50, v0_60, v0_70, v0_80, v0_90, v1_0, any };
+enum class TosaVersion : uint8_t { v0_50, v0_60, v0_70, v0_80, v0_90, v1_0, v1_1, any };
 
 /// A TOSA graph of any version. A tensor with data is a constant, unless it is a variable.
 /// A block's output may be a constant or one of its inputs, and may be listed twice.

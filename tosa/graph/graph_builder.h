@@ -9,7 +9,7 @@
 namespace tosim {
 
 /// Builds a graph in code. Operators take the operands that OpKind lists for a checked graph, and
-/// mean what they do in TOSA 1.0. An empty tensor name is replaced by a unique one.
+/// mean what they do in TOSA 1.1. An empty tensor name is replaced by a unique one.
 class GraphBuilder {
  public:
   GraphBuilder();

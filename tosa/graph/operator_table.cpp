@@ -14,46 +14,67 @@ using E = ElementFunction;
 using R = ReduceFunction;
 
 // Before 1.0 the specification gives bf16 sums an fp32 result, while Arm's tools give them bf16.
-constexpr std::string_view kDots =
-    "int8,int8>int32 int8,int4>int32 int16,int8>int48 fp16,fp16>fp16 fp16,fp16>fp16/fp32 "
-    "fp16,fp16>fp32@-0.90 bf16,bf16>bf16/fp32 bf16,bf16>fp32@-0.90 fp32,fp32>fp32 "
-    "fp8e4m3,fp8e4m3>fp16@1.0- fp8e5m2,fp8e5m2>fp16@1.0-";
+#define TOSIM_DOTS                                                                       \
+  "int8,int8>int32 int8,int4>int32 int16,int8>int48 fp16,fp16>fp16 fp16,fp16>fp16/fp32 " \
+  "fp16,fp16>fp32@-0.90 bf16,bf16>bf16/fp32 bf16,bf16>fp32@-0.90 fp32,fp32>fp32 "        \
+  "fp8e4m3,fp8e4m3>fp16@1.0- fp8e5m2,fp8e5m2>fp16@1.0- "
+constexpr std::string_view kDots = TOSIM_DOTS;
+constexpr std::string_view kDepthwise =
+    TOSIM_DOTS "fp8e4m3,fp8e4m3>fp32@1.1- fp8e5m2,fp8e5m2>fp32@1.1-";
+// The draft's text and Arm's generator differ on the narrow results, and these are those of both.
+constexpr std::string_view kConvolutions = TOSIM_DOTS
+    "mx|fp16,mx|fp16>fp16@1.1- mx|fp16|bf16,mx|fp16|bf16>fp16/bf16|fp32@1.1- "
+    "mx|bf16,mx|bf16>bf16/bf16|fp32@1.1- mx|fp16|bf16|fp32,mx|fp16|bf16|fp32>fp32@1.1-";
+#undef TOSIM_DOTS
 constexpr std::string_view kProducts =
     "int8,int8>int32 int16,int16>int48 fp16,fp16>fp16 fp16,fp16>fp16/fp32@-0.50 fp16,fp16>fp32 "
-    "bf16,bf16>bf16/fp32@-0.50 bf16,bf16>fp32 fp32,fp32>fp32 fp8e4m3,fp8e4m3>fp16@1.0- "
-    "fp8e5m2,fp8e5m2>fp16@1.0-";
+    "bf16,bf16>bf16/fp32@-0.50 bf16,bf16>fp32 fp32,fp32>fp32 fp8e4m3,fp8e4m3>fp16@1.0-1.0 "
+    "fp8e5m2,fp8e5m2>fp16@1.0-1.0 fp8e4m3|fp8e5m2,fp8e4m3|fp8e5m2>fp16|fp32@1.1-";
+constexpr std::string_view kTransposedProducts =
+    "int8,int8>int32 int16,int16>int48 fp16,fp16>fp16 mx|bf16,mx|fp16|bf16>bf16/fp32 "
+    "fp16,mx|bf16>bf16/fp32 mx|fp16|bf16|fp32,mx|fp16|bf16|fp32>fp32";
 constexpr std::string_view kAverages =
     "int8/int32 int16/int32 fp16 fp16/fp32 bf16/fp32 fp32 fp8e4m3|fp8e5m2/fp16@1.0-";
+constexpr std::string_view kIndices =
+    "int8|int16|fp16|bf16|fp32>int32 fp8e4m3|fp8e5m2>int32@1.0- int32|int64>int32@1.1- "
+    "int8|int16|int32|int64|fp8e4m3|fp8e5m2|fp16|bf16|fp32>int64@1.1-";
 constexpr std::string_view kCasts =
     "bool>int8|int16|int32 int8>bool|int16|int32 int16>bool|int8|int32 int32>bool|int8|int16 "
     "int8|int16|int32>fp16|bf16|fp32 fp16|bf16|fp32>int8|int16|int32 fp16|bf16>fp32 fp32>fp16|bf16 "
-    "fp16|bf16|fp32>fp8e4m3|fp8e5m2@1.0- fp8e4m3|fp8e5m2>fp16|bf16|fp32@1.0-";
+    "fp16|bf16|fp32>fp8e4m3|fp8e5m2@1.0- fp8e4m3|fp8e5m2>fp16|bf16|fp32@1.0- "
+    "bool|int32>int64@1.1- int64>bool|int32@1.1- bool>fp32@1.1- fp32>bool@1.1-";
 constexpr std::string_view kRescales =
     "int8|int16|int32|int48>int8|int16|int32 uint8>int8|int16@-0.90 int8|int16>uint8@-0.90 "
     "uint16>int16@-0.90 int16>uint16@-0.90";
 constexpr std::string_view kFloats = "fp16|bf16|fp32";
-constexpr std::string_view kIntegers = "int8|int16|int32";
-constexpr std::string_view kWide = "int32|fp16|bf16|fp32";
-constexpr std::string_view kSums = "int32|fp16|bf16|fp32 shape@0.80-0.90";
-constexpr std::string_view kNumbers = "int8|int16|int32|fp16|bf16|fp32";
-constexpr std::string_view kComparisons = "int32|fp16|bf16|fp32>bool";
-constexpr std::string_view kRows = "int8|int16|int32|fp16|bf16|fp32 fp8e4m3|fp8e5m2@1.0-";
-constexpr std::string_view kMoved = "bool|int8|int16|int32|fp16|bf16|fp32 fp8e4m3|fp8e5m2@1.0-";
+constexpr std::string_view kIntegers = "int8|int16|int32 int64@1.1-";
+constexpr std::string_view kWide = "int32|fp16|bf16|fp32 int64@1.1-";
+constexpr std::string_view kSums = "int32|fp16|bf16|fp32 shape@0.80-0.90 int64@1.1-";
+constexpr std::string_view kNumbers = "int8|int16|int32|fp16|bf16|fp32 int64@1.1-";
+constexpr std::string_view kComparisons = "int32|fp16|bf16|fp32>bool int64>bool@1.1-";
+constexpr std::string_view kRows =
+    "int8|int16|int32|fp16|bf16|fp32 fp8e4m3|fp8e5m2@1.0-1.0 bool|int64|mx|fp8ue8m0@1.1-";
+constexpr std::string_view kPadded =
+    "bool|int8|int16|int32|fp16|bf16|fp32 fp8e4m3|fp8e5m2@1.0- int64@1.1-";
+constexpr std::string_view kMoved =
+    "bool|int8|int16|int32|fp16|bf16|fp32 fp8e4m3|fp8e5m2@1.0-1.0 int64|mx|fp8ue8m0@1.1-";
 constexpr std::string_view kListed =
-    "bool|int8|int16|int32|fp16|bf16|fp32 shape@0.80-0.90 fp8e4m3|fp8e5m2@1.0-";
+    "bool|int8|int16|int32|fp16|bf16|fp32 shape@0.80-0.90 fp8e4m3|fp8e5m2@1.0-1.0 "
+    "int64|mx|fp8ue8m0@1.1-";
 
 // In the order of OpKind.
 constexpr auto kTable = std::to_array<OperatorRow>({
-    {K::conv2d, "CONV2D", dot_product, 3, kDots},
-    {K::conv3d, "CONV3D", dot_product, 3, kDots},
-    {K::depthwise_conv2d, "DEPTHWISE_CONV2D", dot_product, 3, kDots},
-    {K::transpose_conv2d, "TRANSPOSE_CONV2D", dot_product, 3, kDots},
+    {K::conv2d, "CONV2D", dot_product, 3, kConvolutions},
+    {K::conv3d, "CONV3D", dot_product, 3, kConvolutions},
+    {K::depthwise_conv2d, "DEPTHWISE_CONV2D", dot_product, 3, kDepthwise},
+    {K::transpose_conv2d, "TRANSPOSE_CONV2D", dot_product, 3, kConvolutions},
     {K::fully_connected, "FULLY_CONNECTED", dot_product, 3, kDots, {}, v0_50, v0_90},
     {K::matmul, "MATMUL", dot_product, 2, kProducts},
+    {K::matmul_t, "MATMUL_T", dot_product, 2, kTransposedProducts, {}, v1_1},
     {K::fft2d, "FFT2D", fourier, 2, "fp32"},
     {K::rfft2d, "RFFT2D", fourier, 1, "fp32"},
-    {K::argmax, "ARGMAX", reduction, 1,
-     "int8|int16|fp16|bf16|fp32>int32 fp8e4m3|fp8e5m2>int32@1.0-", R::argmax},
+    {K::argmax, "ARGMAX", reduction, 1, kIndices, R::argmax},
+    {K::argmin, "ARGMIN", reduction, 1, kIndices, R::argmin, v1_1},
     {K::avg_pool2d, "AVG_POOL2D", pool, 1, kAverages, R::average},
     {K::max_pool2d, "MAX_POOL2D", pool, 1, "int8|int16|fp16|bf16|fp32 fp8e4m3|fp8e5m2@1.0-",
      R::maximum},
@@ -63,7 +84,8 @@ constexpr auto kTable = std::to_array<OperatorRow>({
     {K::reduce_min, "REDUCE_MIN", reduction, 1, kNumbers, R::minimum},
     {K::reduce_product, "REDUCE_PRODUCT", reduction, 1, kFloats, R::product},
     {K::reduce_sum, "REDUCE_SUM", reduction, 1, kWide, R::sum},
-    {K::resize, "RESIZE", resize, 1, "int8|int16|fp16|bf16|fp32 int8>int32 int16>int48"},
+    {K::resize, "RESIZE", resize, 1,
+     "int8|int16|fp16|bf16|fp32 int8>int32 int16>int48 mx|fp8ue8m0@1.1-"},
     {K::abs, "ABS", elementwise, 1, kWide, E::abs},
     {K::add, "ADD", elementwise, 2, kSums, E::add},
     {K::arithmetic_right_shift, "ARITHMETIC_RIGHT_SHIFT", elementwise, 2, kIntegers,
@@ -75,7 +97,7 @@ constexpr auto kTable = std::to_array<OperatorRow>({
     {K::cast, "CAST", elementwise, 1, kCasts, E::cast},
     {K::ceil, "CEIL", elementwise, 1, kFloats, E::ceil},
     {K::clamp, "CLAMP", elementwise, 1, "int8|int16|fp16|bf16|fp32", E::clamp},
-    {K::clz, "CLZ", elementwise, 1, "int32", E::clz},
+    {K::clz, "CLZ", elementwise, 1, "int32 int64@1.1-", E::clz},
     {K::cos, "COS", elementwise, 1, kFloats, E::cos, v1_0},
     {K::equal, "EQUAL", elementwise, 2, kComparisons, E::equal},
     {K::erf, "ERF", elementwise, 1, kFloats, E::erf, v0_70},
@@ -83,7 +105,7 @@ constexpr auto kTable = std::to_array<OperatorRow>({
     {K::floor, "FLOOR", elementwise, 1, kFloats, E::floor},
     {K::greater, "GREATER", elementwise, 2, kComparisons, E::greater},
     {K::greater_equal, "GREATER_EQUAL", elementwise, 2, kComparisons, E::greater_equal},
-    {K::intdiv, "INTDIV", elementwise, 2, "int32 shape@0.80-0.90", E::intdiv},
+    {K::intdiv, "INTDIV", elementwise, 2, "int32 shape@0.80-0.90 int64@1.1-", E::intdiv},
     {K::log, "LOG", elementwise, 1, kFloats, E::log},
     {K::logical_and, "LOGICAL_AND", elementwise, 2, "bool", E::logical_and},
     {K::logical_left_shift, "LOGICAL_LEFT_SHIFT", elementwise, 2, kIntegers, E::logical_left_shift},
@@ -94,30 +116,46 @@ constexpr auto kTable = std::to_array<OperatorRow>({
     {K::logical_xor, "LOGICAL_XOR", elementwise, 2, "bool", E::logical_xor},
     {K::maximum, "MAXIMUM", elementwise, 2, kWide, E::maximum},
     {K::minimum, "MINIMUM", elementwise, 2, kWide, E::minimum},
-    {K::mul, "MUL", elementwise, 3, "int8|int16|int32>int32 fp16|bf16|fp32 shape@0.80-0.90",
-     E::mul},
+    {K::mul, "MUL", elementwise, 3,
+     "int8|int16|int32>int32 fp16|bf16|fp32 shape@0.80-0.90 int64@1.1-", E::mul},
     {K::negate, "NEGATE", elementwise, 1, kNumbers, E::negate},
     {K::pow, "POW", elementwise, 2, kFloats, E::pow},
     {K::reciprocal, "RECIPROCAL", elementwise, 1, kFloats, E::reciprocal},
     {K::rescale, "RESCALE", elementwise, 3, kRescales, E::rescale},
     {K::rsqrt, "RSQRT", elementwise, 1, kFloats, E::rsqrt},
-    {K::select, "SELECT", elementwise, 3, "bool|int8|int16|int32|fp16|bf16|fp32", E::select},
+    {K::select, "SELECT", elementwise, 3, "bool|int8|int16|int32|fp16|bf16|fp32 int64@1.1-",
+     E::select},
     {K::sigmoid, "SIGMOID", elementwise, 1, kFloats, E::sigmoid},
     {K::sin, "SIN", elementwise, 1, kFloats, E::sin, v1_0},
     {K::sub, "SUB", elementwise, 2, kSums, E::sub},
     {K::table, "TABLE", elementwise, 2, "int8 int16>int32", E::table},
     {K::tanh, "TANH", elementwise, 1, kFloats, E::tanh},
+    {K::cast_to_block_scaled,
+     "CAST_TO_BLOCK_SCALED",
+     block_cast,
+     1,
+     "fp8e4m3|fp8e5m2|fp16|bf16|fp32>mx",
+     {},
+     v1_1},
+    {K::cast_from_block_scaled,
+     "CAST_FROM_BLOCK_SCALED",
+     block_cast,
+     2,
+     "mx>fp8e4m3|fp8e5m2|fp16|bf16|fp32",
+     {},
+     v1_1},
     {K::concat, "CONCAT", layout, kAnyCount, kListed},
     {K::identity, "IDENTITY", layout, 1,
      "bool|int4|int8|int16|int32|int48|fp16|bf16|fp32 uint8|uint16|shape@-0.90 "
-     "fp8e4m3|fp8e5m2@1.0-"},
-    {K::pad, "PAD", layout, 1, kMoved},
+     "fp8e4m3|fp8e5m2@1.0-1.0 int64|mx|fp8ue8m0@1.1-"},
+    {K::pad, "PAD", layout, 1, kPadded},
     {K::reshape, "RESHAPE", layout, 1, kMoved},
     {K::reverse, "REVERSE", layout, 1, kListed},
     {K::slice, "SLICE", layout, 1, kMoved},
     {K::tile, "TILE", layout, 1, kMoved},
     {K::transpose, "TRANSPOSE", layout, 1, kMoved},
     {K::gather, "GATHER", indexed, 2, kRows},
+    {K::row_gather, "ROW_GATHER", indexed, 2, kRows, {}, v1_1},
     {K::scatter, "SCATTER", indexed, 3, kRows},
     {K::cond_if, "COND_IF", control, kAnyCount},
     {K::while_loop, "WHILE_LOOP", control, kAnyCount},
@@ -146,9 +184,15 @@ std::string_view name_of(OpKind kind) { return row_of(kind).name; }
 OpFamily family_of(OpKind kind) { return row_of(kind).family; }
 
 std::string_view name_of(TosaVersion version) {
-  static constexpr std::array kNames = {"0.50", "0.60", "0.70",          "0.80",
-                                        "0.90", "1.0",  "of any version"};
+  static constexpr std::array kNames = {"0.50", "0.60", "0.70", "0.80",
+                                        "0.90", "1.0",  "1.1",  "of any version"};
   return kNames[static_cast<size_t>(version)];
+}
+
+bool narrows_before_bias(const Graph& graph, const Operator& op) {
+  const Type result = graph.tensors[op.outputs[0]].type;
+  return graph.version >= v1_0 && bias_of(op) && is_float(result) &&
+         result != op.attributes.accumulator_type;
 }
 
 ElementOp element_op_of(const Graph& graph, const Operator& op) {

@@ -40,24 +40,70 @@ Named named(std::string_view name, Named last) {
   fail(Failure::fault, "internal error: the operator table has the unknown word '{}'", name);
 }
 
-void add_modes(const OperatorRow& row, std::string_view text, std::vector<TypeMode>& modes) {
+/// One word of the operator table. A choice that is left out is empty.
+struct TypeMode {
+  std::string_view inputs;
+  std::string_view weights;
+  std::string_view outputs;
+  std::string_view accumulators;
+  TosaVersion since = TosaVersion::v0_50;
+  TosaVersion until = TosaVersion::v1_1;
+
+  bool is_in(TosaVersion version) const {
+    return version == TosaVersion::any || (version >= since && version <= until);
+  }
+};
+
+TypeMode parse_mode(const OperatorRow& row, std::string_view text) {
   TypeMode mode{.since = row.since, .until = row.until};
   std::string_view since = cut(text, '@');
   const std::string_view until = cut(since, '-');
-  if (!since.empty()) mode.since = named(since, TosaVersion::v1_0);
-  if (!until.empty()) mode.until = named(until, TosaVersion::v1_0);
-  if (mode.since > mode.until) return;
-  const std::string_view accumulator = cut(text, '/');
-  const std::string_view outputs = cut(text, '>');
-  if (const auto weight = cut(text, ','); !weight.empty()) mode.weight = named(weight, Type::shape);
-  for (const std::string_view input : split(text, '|')) {
-    for (const std::string_view output : split(outputs.empty() ? input : outputs, '|')) {
-      mode.input = named(input, Type::shape);
-      mode.output = named(output, Type::shape);
-      mode.accumulator = accumulator.empty() ? mode.output : named(accumulator, Type::shape);
-      modes.push_back(mode);
+  if (!since.empty()) mode.since = std::max(row.since, named(since, TosaVersion::v1_1));
+  if (!until.empty()) mode.until = std::min(row.until, named(until, TosaVersion::v1_1));
+  mode.accumulators = cut(text, '/');
+  mode.outputs = cut(text, '>');
+  mode.weights = cut(text, ',');
+  mode.inputs = text;
+  return mode;
+}
+
+std::span<const TypeMode> type_modes(OpKind kind) {
+  static const auto kModes = [] {
+    std::vector<std::vector<TypeMode>> all;
+    for (const OperatorRow& row : operator_table()) {
+      all.emplace_back();
+      for (const std::string_view text : split(row.modes, ' ')) {
+        const TypeMode mode = parse_mode(row, text);
+        if (mode.since <= mode.until) all.back().push_back(mode);
+      }
     }
-  }
+    return all;
+  }();
+  return kModes[static_cast<size_t>(kind)];
+}
+
+bool offers(std::string_view choice, Type type) {
+  return std::ranges::any_of(split(choice, '|'), [&](std::string_view word) {
+    return word == "mx" ? may_have_scales(type) : word == name_of(type);
+  });
+}
+
+bool matches(const TypeMode& mode, const OperandTypes& types) {
+  return offers(mode.inputs, types.input) &&
+         (!types.weight || offers(mode.weights, *types.weight)) &&
+         (mode.outputs.empty() ? types.output == types.input
+                               : offers(mode.outputs, types.output)) &&
+         (mode.accumulators.empty() ? types.accumulator == types.output
+                                    : offers(mode.accumulators, types.accumulator));
+}
+
+std::string mode_text(const TypeMode& mode) {
+  std::string text(mode.inputs);
+  if (!mode.weights.empty()) text += fmt::format(" x {}", mode.weights);
+  if (!mode.outputs.empty()) text += fmt::format(" -> {}", mode.outputs);
+  if (!mode.accumulators.empty()) text += fmt::format(" (sum in {})", mode.accumulators);
+  std::ranges::replace(text, '|', '/');
+  return text;
 }
 
 std::string versions_text(TosaVersion since, TosaVersion until) {
@@ -67,25 +113,28 @@ std::string versions_text(TosaVersion since, TosaVersion until) {
 
 }  // namespace
 
-std::span<const TypeMode> type_modes(OpKind kind) {
-  static const auto kModes = [] {
-    std::vector<std::vector<TypeMode>> all;
-    for (const OperatorRow& row : operator_table()) {
-      all.emplace_back();
-      for (const std::string_view text : split(row.modes, ' ')) add_modes(row, text, all.back());
-    }
-    return all;
-  }();
-  return kModes[static_cast<size_t>(kind)];
+bool takes_types(OpKind kind, TosaVersion version, const OperandTypes& types) {
+  const std::span<const TypeMode> modes = type_modes(kind);
+  return modes.empty() || std::ranges::any_of(modes, [&](const TypeMode& mode) {
+           return mode.is_in(version) && matches(mode, types);
+         });
 }
 
-std::string to_text(const TypeMode& mode) {
-  std::string text(name_of(mode.input));
-  if (mode.weight) text += fmt::format(" x {}", name_of(*mode.weight));
-  if (mode.weight || mode.output != mode.input) text += fmt::format(" -> {}", name_of(mode.output));
-  if (mode.accumulator != mode.output)
-    text += fmt::format(" (sum in {})", name_of(mode.accumulator));
-  return text;
+std::string to_text(const OperandTypes& types) {
+  const bool names_output = types.weight || types.output != types.input;
+  return mode_text(
+      {.inputs = name_of(types.input),
+       .weights = types.weight ? name_of(*types.weight) : "",
+       .outputs = names_output ? name_of(types.output) : "",
+       .accumulators = types.accumulator != types.output ? name_of(types.accumulator) : ""});
+}
+
+std::string describe_modes(OpKind kind, TosaVersion version) {
+  std::vector<std::string> texts;
+  for (const TypeMode& mode : type_modes(kind)) {
+    if (mode.is_in(version)) texts.push_back(mode_text(mode));
+  }
+  return fmt::format("{}", fmt::join(texts, ", "));
 }
 
 std::string describe_operators() {
@@ -96,7 +145,7 @@ std::string describe_operators() {
     for (const TypeMode& mode : type_modes(row.kind)) {
       const bool always = mode.since == row.since && mode.until == row.until;
       by_versions[always ? "" : "In " + versions_text(mode.since, mode.until) + ": "].push_back(
-          to_text(mode));
+          mode_text(mode));
     }
     std::string types = by_versions.empty() ? "any" : "";
     for (const auto& [versions, modes] : by_versions) {

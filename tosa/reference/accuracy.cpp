@@ -79,7 +79,8 @@ std::vector<Expectation> of_elementwise(const Evaluation& evaluation) {
   std::vector<Expectation> result(evaluation.output().count());
   for (Expectation& each : result) {
     const std::array<Scalar, 3> values = arguments.next();
-    const double x = number_of(op.input_type, values[0]);
+    double x = number_of(op.input_type, values[0]);
+    if (op.input_unsigned && x < 0) x += std::ldexp(1, width_bits(op.input_type));
     each.value = op.function == cast ? x : real_function(op.function, x, values[1].real());
     each.allowed_error = function_bound(op.function, op.output_type, evaluation.graph.version, x,
                                         values[1].real(), each.value);
@@ -106,23 +107,27 @@ Expectation of_sum(const Evaluation& evaluation, Type accumulator, double exact,
 }
 
 std::vector<Expectation> of_dot_product(const Evaluation& evaluation) {
-  const bool is_local = evaluation.op.attributes.local_bound || evaluation.inputs.size() == 2;
-  const double largest = largest_magnitude(evaluation.inputs[0]);
+  const bool is_local = evaluation.op.attributes.local_bound || is_matmul(evaluation.op.kind);
+  const double largest = largest_magnitude(factor_of(evaluation, 0));
   const auto same = [](double value) { return value; };
   const auto size = [](double value) { return std::abs(value); };
   const std::vector<double> sums = dot_products_in_fp64(evaluation, same, same);
   const std::vector<double> sizes = dot_products_in_fp64(
       evaluation, [&](double value) { return is_local ? std::abs(value) : largest; }, size);
   const int64_t terms = dot_product_length(evaluation) + 1;
+  // MATMUL_T may sum in the type of its result, although tosim sums bf16 in fp32.
+  const Type accumulator = evaluation.op.kind == OpKind::matmul_t
+                               ? evaluation.output().type
+                               : evaluation.op.attributes.accumulator_type;
   std::vector<Expectation> result;
   for (size_t index = 0; index < sums.size(); ++index) {
-    const double bias = evaluation.inputs.size() > 2
+    const double bias = bias_of(evaluation.op)
                             ? evaluation.inputs[2]
                                   .at(static_cast<int64_t>(index) % evaluation.inputs[2].count())
                                   .real()
                             : 0;
-    result.push_back(of_sum(evaluation, evaluation.op.attributes.accumulator_type,
-                            sums[index] + bias, sizes[index] + std::abs(bias), terms));
+    result.push_back(
+        of_sum(evaluation, accumulator, sums[index] + bias, sizes[index] + std::abs(bias), terms));
   }
   return result;
 }

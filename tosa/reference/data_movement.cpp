@@ -61,14 +61,16 @@ Scalar rearranged(const Evaluation& evaluation, const Dims& position) {
   return element_at(input, source);
 }
 
-/// The row of the first input that element `place` of the indices names.
-int64_t indexed_row(const Evaluation& evaluation, int64_t place) {
+/// The row of the first input that element `place` of the indices names, as the first of
+/// `row_count`.
+int64_t indexed_row(const Evaluation& evaluation, int64_t place, int64_t row_count = 1) {
   const Tensor& indices = evaluation.inputs[1];
   const int64_t rows = evaluation.inputs[0].shape[1];
   const int64_t row = indices.at(place).integer;
-  if (row < 0 || row >= rows) {
-    evaluation.fail_at(indices, place, Failure::unpredictable,
-                       fmt::format("the index is {}, and must be from 0 to {}", row, rows - 1));
+  if (row < 0 || row > rows - row_count) {
+    evaluation.fail_at(
+        indices, place, Failure::unpredictable,
+        fmt::format("the index is {}, and must be from 0 to {}", row, rows - row_count));
   }
   return place / indices.shape[1] * rows + row;
 }
@@ -91,8 +93,10 @@ Tensor interpret_layout(const Evaluation& evaluation) {
 Tensor interpret_gather(const Evaluation& evaluation) {
   const Tensor& values = evaluation.inputs[0];
   const int64_t channels = values.shape[2];
+  const int64_t row_count = evaluation.output().shape[1] / evaluation.inputs[1].shape[1];
+  const int64_t run = row_count * channels;
   return with_elements(evaluation.output(), [&](int64_t index) {
-    return values.at(indexed_row(evaluation, index / channels) * channels + index % channels);
+    return values.at(indexed_row(evaluation, index / run, row_count) * channels + index % run);
   });
 }
 

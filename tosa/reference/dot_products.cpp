@@ -1,10 +1,13 @@
 #include "tosa/reference/dot_products.h"
 
 #include <array>
+#include <numeric>
 
 #include "model/base/dims.h"
 #include "model/numeric/dot_product.h"
 #include "model/numeric/ranges.h"
+#include "tosa/graph/operator_table.h"
+#include "tosa/reference/block_casts.h"
 
 namespace tosim {
 namespace {
@@ -20,37 +23,65 @@ struct ConvolutionAxis {
 
 /// Any of these operators as a convolution over three axes.
 struct Geometry {
-  int64_t batches = 1;
   std::array<ConvolutionAxis, 3> axes;
   int64_t input_channels = 1;
   int64_t output_channels = 1;
   bool depthwise = false;
   bool transposed = false;
-  bool weights_by_batch = false;
+  /// For each batch, which of the input's and of the weights' it takes.
+  std::vector<int64_t> input_batches;
+  std::vector<int64_t> weight_batches;
   bool pads_with_zeros = false;
 
   int64_t taps() const { return axes[0].kernel * axes[1].kernel * axes[2].kernel; }
   int64_t terms() const { return taps() * (depthwise ? 1 : input_channels); }
 };
 
+/// For each matrix of a product, the one of a factor that is broadcast to it.
+std::vector<int64_t> broadcast_matrices(const Shape& factor, const Shape& product) {
+  const Shape batch(product.begin(), product.end() - 2);
+  const size_t missing_axes = product.size() - factor.size();
+  std::vector<int64_t> matrices(element_count(batch));
+  for (int64_t number = 0; number < std::ssize(matrices); ++number) {
+    const Shape position = position_of(batch, number);
+    for (size_t axis = missing_axes; axis < batch.size(); ++axis) {
+      const int64_t extent = factor[axis - missing_axes];
+      matrices[number] = matrices[number] * extent + position[axis] % extent;
+    }
+  }
+  return matrices;
+}
+
+Geometry matmul_geometry(const Evaluation& evaluation) {
+  const Shape& input = evaluation.inputs[0].shape;
+  const Shape& output = evaluation.output().shape;
+  const int64_t rows = input[input.size() - 2];
+  return {.axes = {ConvolutionAxis{.inputs = rows, .outputs = rows}},
+          .input_channels = input.back(),
+          .output_channels = output.back(),
+          .input_batches = broadcast_matrices(input, output),
+          .weight_batches = broadcast_matrices(evaluation.inputs[1].shape, output)};
+}
+
 Geometry geometry_of(const Evaluation& evaluation) {
   const OpKind kind = evaluation.op.kind;
+  if (is_matmul(kind)) return matmul_geometry(evaluation);
   const Attributes& attributes = evaluation.op.attributes;
   const Shape& input = evaluation.inputs[0].shape;
   const Shape& output = evaluation.output().shape;
   Geometry geometry{
-      .batches = input[0],
       .input_channels = input.back(),
       .output_channels = output.back(),
       .depthwise = kind == OpKind::depthwise_conv2d,
       .transposed = kind == OpKind::transpose_conv2d,
-      .weights_by_batch = kind == OpKind::matmul,
+      .input_batches = std::vector<int64_t>(input[0]),
+      .weight_batches = std::vector<int64_t>(input[0]),
       .pads_with_zeros = kind != OpKind::transpose_conv2d && is_float(evaluation.inputs[0].type)};
+  std::iota(geometry.input_batches.begin(), geometry.input_batches.end(), 0);
   for (size_t number = 0; number + 2 < input.size(); ++number) {
     ConvolutionAxis& axis = geometry.axes[number];
     axis.inputs = input[number + 1];
     axis.outputs = output[number + 1];
-    if (kind == OpKind::matmul) continue;
     axis.kernel = evaluation.inputs[1].shape[geometry.depthwise ? number : number + 1];
     axis.stride = attributes.stride[number];
     axis.pad = attributes.pad[2 * number];
@@ -83,16 +114,18 @@ struct Operands {
   Operands(const Evaluation& evaluation, const Geometry& geometry, const OfInput& of_input,
            const OfWeight& of_weight)
       : input(evaluation.inputs[0].count()), weights(evaluation.inputs[1].count()) {
-    for (size_t index = 0; index < input.size(); ++index) {
-      input[index] = of_input(evaluation.inputs[0].at(index));
-    }
-    const bool in_order = geometry.depthwise || geometry.weights_by_batch;
+    const Tensor inputs = factor_of(evaluation, 0);
+    for (size_t index = 0; index < input.size(); ++index) input[index] = of_input(inputs.at(index));
+    const Tensor stored = factor_of(evaluation, 1);
+    const bool in_order = geometry.depthwise || evaluation.op.kind == OpKind::matmul;
     const int64_t channels = in_order ? 1 : geometry.output_channels;
-    const int64_t terms = std::ssize(weights) / channels;
-    for (int64_t channel = 0; channel < channels; ++channel) {
-      for (int64_t term = 0; term < terms; ++term) {
-        weights[term * channels + channel] =
-            of_weight(evaluation.inputs[1].at(channel * terms + term));
+    const int64_t terms = in_order ? std::ssize(weights) : geometry.terms();
+    for (int64_t first = 0; first < std::ssize(weights); first += channels * terms) {
+      for (int64_t channel = 0; channel < channels; ++channel) {
+        for (int64_t term = 0; term < terms; ++term) {
+          weights[first + term * channels + channel] =
+              of_weight(stored.at(first + channel * terms + term));
+        }
       }
     }
   }
@@ -131,10 +164,11 @@ void add_terms(const Geometry& geometry, const Operands<Value>& operands, std::v
   const int64_t tap_weights = geometry.terms() / geometry.taps() * geometry.output_channels;
   const std::vector<Value> zeros(geometry.pads_with_zeros ? geometry.input_channels : 0);
   Sum* pixel_sums = sums.data();
-  for (int64_t batch = 0; batch < geometry.batches; ++batch) {
+  for (size_t number = 0; number < geometry.input_batches.size(); ++number) {
+    const int64_t batch = geometry.input_batches[number];
     Dims output = {0, 0, 0};
     do {
-      const Value* weights = &operands.weights[geometry.weights_by_batch ? batch * tap_weights : 0];
+      const Value* weights = &operands.weights[geometry.weight_batches[number] * tap_weights];
       Dims tap = {0, 0, 0};
       do {
         if (const int64_t pixel = source_pixel(geometry, batch, output, tap); pixel >= 0) {
@@ -152,7 +186,8 @@ void add_terms(const Geometry& geometry, const Operands<Value>& operands, std::v
 
 /// Float depthwise sums start from the bias, as those of Arm's reference model do.
 bool starts_from_bias(const Evaluation& evaluation) {
-  return evaluation.op.kind == OpKind::depthwise_conv2d && is_float(evaluation.inputs[0].type);
+  return evaluation.op.kind == OpKind::depthwise_conv2d && is_float(evaluation.inputs[0].type) &&
+         !narrows_before_bias(evaluation.graph, evaluation.op);
 }
 
 template <typename Sum>
@@ -203,18 +238,27 @@ std::vector<Scalar> checked_sums(const Evaluation& evaluation) {
 template <typename SumAt>
 Tensor finish_sums(const Evaluation& evaluation, const SumAt& sum_at) {
   const Type type = evaluation.output().type;
-  const Tensor* const bias = evaluation.inputs.size() > 2 && !starts_from_bias(evaluation)
-                                 ? &evaluation.inputs[2]
-                                 : nullptr;
+  const Tensor* const bias =
+      bias_of(evaluation.op) && !starts_from_bias(evaluation) ? &evaluation.inputs[2] : nullptr;
   const int64_t biases = bias != nullptr ? bias->count() : 0;
+  const bool narrows_first = narrows_before_bias(evaluation.graph, evaluation.op);
   return evaluation.compute([&](int64_t index) {
     if (bias == nullptr) return narrow_sum(type, sum_at(index));
+    if (narrows_first)
+      return add_bias(type, narrow_sum(type, sum_at(index)), bias->at(index % biases));
     return narrow_sum(type, add_bias(evaluation.op.attributes.accumulator_type, sum_at(index),
                                      bias->at(index % biases)));
   });
 }
 
 }  // namespace
+
+Tensor factor_of(const Evaluation& evaluation, size_t number) {
+  const std::optional<TensorId> scales =
+      number == 0 ? input_scales_of(evaluation.op) : weight_scales_of(evaluation.op);
+  if (!scales) return evaluation.inputs[number];
+  return with_scales_applied(evaluation.inputs[number], evaluation.value_of(*scales));
+}
 
 int64_t dot_product_length(const Evaluation& evaluation) { return geometry_of(evaluation).terms(); }
 

@@ -5,10 +5,13 @@
 
 #include "tosa/reference/evaluation.h"
 
-/// The convolutions, FULLY_CONNECTED and MATMUL.
+/// The convolutions, FULLY_CONNECTED, MATMUL and MATMUL_T.
 namespace tosim {
 
 Tensor interpret_dot_product(const Evaluation& evaluation);
+
+/// The input, which is number 0, or the weights, with any scales applied.
+Tensor factor_of(const Evaluation& evaluation, size_t number);
 
 /// The number of terms in a sum, padding included: the specification's KS.
 int64_t dot_product_length(const Evaluation& evaluation);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -18,6 +19,11 @@ struct Evaluation {
 
   /// An output's name, type and shape.
   const Tensor& output(size_t number = 0) const { return graph.tensors[op.outputs[number]]; }
+
+  /// The value of one of the operator's inputs.
+  const Tensor& value_of(TensorId id) const {
+    return inputs[std::find(op.inputs.begin(), op.inputs.end(), id) - op.inputs.begin()];
+  }
 
   /// Throws a failure that names the operator and an element of `tensor`.
   [[noreturn]] void fail_at(const Tensor& tensor, int64_t index, Failure failure,

@@ -42,6 +42,11 @@ std::optional<InputDomain> demand_of(const Graph& graph, const Operator& op, siz
   switch (op.kind) {
     case gather:
       return on(1, from_zero_to(first.shape[1] - 1));
+    case row_gather: {
+      const int64_t row_count =
+          graph.tensors[op.outputs[0]].shape[1] / graph.tensors[op.inputs[1]].shape[1];
+      return on(1, from_zero_to(first.shape[1] - row_count));
+    }
     case scatter:
       return on(1, {0, static_cast<double>(first.shape[1] - 1), true});
     case arithmetic_right_shift:

@@ -2,6 +2,7 @@
 
 #include "model/base/spelling.h"
 #include "tosa/graph/operator_table.h"
+#include "tosa/reference/block_casts.h"
 #include "tosa/reference/data_movement.h"
 #include "tosa/reference/dot_products.h"
 #include "tosa/reference/elementwise.h"
@@ -129,11 +130,13 @@ std::vector<Tensor> interpret_operator(const Graph& graph, const Operator& op,
       return {interpret_resize(evaluation)};
     case OpFamily::elementwise:
       return {interpret_elementwise(evaluation)};
+    case OpFamily::block_cast:
+      return interpret_block_cast(evaluation);
     case OpFamily::layout:
       return {interpret_layout(evaluation)};
     case OpFamily::indexed:
-      return {op.kind == OpKind::gather ? interpret_gather(evaluation)
-                                        : interpret_scatter(evaluation)};
+      return {op.kind == OpKind::scatter ? interpret_scatter(evaluation)
+                                         : interpret_gather(evaluation)};
     default:
       fail(Failure::fault, "internal error: {} cannot be interpreted alone", name_of(op.kind));
   }

@@ -15,27 +15,18 @@ namespace {
 
 void check_types(const Subject& subject) {
   const Operator& op = subject.op;
-  const std::span<const TypeMode> modes = type_modes(op.kind);
-  if (modes.empty()) return;
+  if (row_of(op.kind).modes.empty()) return;
   const bool has_weights = family_of(op.kind) == OpFamily::dot_product;
   const bool has_sums = has_weights || op.kind == OpKind::avg_pool2d;
-  const TypeMode actual{subject.input(op.kind == OpKind::select ? 1 : 0).type,
-                        has_weights ? std::optional(subject.input(1).type) : std::nullopt,
-                        subject.output().type,
-                        has_sums ? op.attributes.accumulator_type : subject.output().type};
+  const OperandTypes types{
+      .input = subject.input(op.kind == OpKind::select ? 1 : 0).type,
+      .weight = has_weights ? std::optional(subject.input(1).type) : std::nullopt,
+      .output = subject.output().type,
+      .accumulator = has_sums ? op.attributes.accumulator_type : subject.output().type};
   const TosaVersion version = subject.graph.version;
-  for (const TypeMode& mode : modes) {
-    if (mode.is_in(version) && mode.input == actual.input && mode.weight == actual.weight &&
-        mode.output == actual.output && mode.accumulator == actual.accumulator) {
-      return;
-    }
-  }
-  std::vector<std::string> allowed;
-  for (const TypeMode& mode : modes) {
-    if (mode.is_in(version)) allowed.push_back(to_text(mode));
-  }
-  subject.error_if(true, "its types are {}, but TOSA {} has only: {}", to_text(actual),
-                   name_of(version), fmt::join(allowed, ", "));
+  if (takes_types(op.kind, version, types)) return;
+  subject.error_if(true, "its types are {}, but TOSA {} has only: {}", to_text(types),
+                   name_of(version), describe_modes(op.kind, version));
 }
 
 }  // namespace
@@ -46,7 +37,8 @@ void check_operator(const Graph& graph, const Operator& op) {
   if (op.kind == OpKind::concat) {
     subject.require_counts(std::max<size_t>(1, op.inputs.size()), 1);
   } else if (row.inputs != kAnyCount) {
-    subject.require_counts(row.inputs, row.family == OpFamily::fourier ? 2 : 1);
+    const int scales = (op.attributes.input_scaled ? 1 : 0) + (op.attributes.weight_scaled ? 1 : 0);
+    subject.require_counts(row.inputs + scales, output_count(op.kind));
   }
   check_types(subject);
   switch (row.family) {
@@ -62,6 +54,8 @@ void check_operator(const Graph& graph, const Operator& op) {
       return check_resize(subject);
     case OpFamily::elementwise:
       return check_elementwise(subject);
+    case OpFamily::block_cast:
+      return check_block_cast(subject);
     case OpFamily::layout:
       return check_layout(subject);
     case OpFamily::indexed:

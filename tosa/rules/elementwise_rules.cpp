@@ -112,6 +112,11 @@ void check_elementwise(const Subject& subject) {
                                         subject.input().type);
     case OpKind::rescale:
       return check_rescale(subject);
+    case OpKind::cast:
+      return subject.error_if(
+          subject.op.attributes.input_unsigned &&
+              (is_float(subject.input().type) || subject.input().type == Type::boolean),
+          "input_unsigned is set, so the input must be an integer");
     case OpKind::clamp:
       return check_clamp(subject);
     case OpKind::table:
@@ -121,12 +126,21 @@ void check_elementwise(const Subject& subject) {
   }
 }
 
+void check_block_cast(const Subject& subject) {
+  subject.error_if(subject.op.attributes.input_unsigned,
+                   "input_unsigned is set, so the input must be an integer");
+  subject.require_shape(subject.output(), subject.input().shape);
+  if (subject.op.kind == OpKind::cast_to_block_scaled)
+    return subject.require_scales(subject.output(0), subject.output(1));
+  subject.require_scales(subject.input(0), subject.input(1));
+}
+
 void check_reduction(const Subject& subject) {
   Shape shape = subject.input().shape;
   const size_t axis = subject.axis(shape.size());
   subject.require_early_rank(subject.op.kind == OpKind::argmax ? TosaVersion::v0_60
                                                                : TosaVersion::v0_70);
-  if (subject.op.kind != OpKind::argmax) {
+  if (subject.op.kind != OpKind::argmax && subject.op.kind != OpKind::argmin) {
     shape[axis] = 1;
     return subject.require_shape(subject.output(), shape);
   }

@@ -112,10 +112,15 @@ void check_indexed(const Subject& subject) {
   const Tensor& indices = subject.input(1);
   subject.require_rank(values, 3);
   subject.require_rank(indices, 2);
-  subject.require_type(indices, Type::int32);
+  if (indices.type != Type::int64 || subject.graph.version < TosaVersion::v1_1)
+    subject.require_type(indices, Type::int32);
   subject.require_shape(indices, {values.shape[0], indices.shape[1]});
-  const Shape rows = {values.shape[0], indices.shape[1], values.shape[2]};
-  if (subject.op.kind == OpKind::gather) return subject.require_shape(subject.output(), rows);
+  Shape rows = {values.shape[0], indices.shape[1], values.shape[2]};
+  if (subject.op.kind == OpKind::row_gather) {
+    subject.require_rank(subject.output(), 3);
+    rows[1] *= std::max<int64_t>(1, subject.output().shape[1] / std::max<int64_t>(1, rows[1]));
+  }
+  if (subject.op.kind != OpKind::scatter) return subject.require_shape(subject.output(), rows);
   subject.require_type(subject.input(2), values.type);
   subject.require_shape(subject.input(2), rows);
   subject.require_shape(subject.output(), values.shape);

@@ -16,6 +16,7 @@ void check_resize(const Subject& subject);
 void check_fourier(const Subject& subject);
 void check_reduction(const Subject& subject);
 void check_elementwise(const Subject& subject);
+void check_block_cast(const Subject& subject);
 void check_layout(const Subject& subject);
 void check_indexed(const Subject& subject);
 void check_control(const Subject& subject);

@@ -57,6 +57,18 @@ void Subject::require_at_least(const char* name, const Shape& values, size_t len
   }
 }
 
+void Subject::require_scales(const Tensor& values, const Tensor& scales) const {
+  error_if(!may_have_scales(values.type), "{} is {}, which cannot be block-scaled",
+           quote(values.name), name_of(values.type));
+  error_if(values.shape.empty() || values.shape.back() % kScaleBlock != 0,
+           "{} has shape {}, whose last extent must be a multiple of the block's size, {}",
+           quote(values.name), to_text(values.shape), kScaleBlock);
+  Shape blocks = values.shape;
+  blocks.back() /= kScaleBlock;
+  require_type(scales, Type::fp8_ue8m0);
+  require_shape(scales, blocks);
+}
+
 void Subject::require_zero_point(const char* name, int64_t value, Type type) const {
   error_if(type != Type::int8 && value != 0, "{} is {}, and must be 0 for {}", name, value,
            name_of(type));

@@ -34,6 +34,8 @@ struct Subject {
   void require_length(const char* name, const Shape& values, size_t length) const;
   /// `values` has `length` elements, and none is below `least`.
   void require_at_least(const char* name, const Shape& values, size_t length, int64_t least) const;
+  /// The rows of `values` are whole blocks, and `scales` has a scale for each of those.
+  void require_scales(const Tensor& values, const Tensor& scales) const;
   /// Only int8 has zero points.
   void require_zero_point(const char* name, int64_t value, Type type) const;
   /// Fails unless the axis attribute is below `rank`.

@@ -48,15 +48,47 @@ void add_convolved_extents(const Subject& subject, Shape& shape) {
   }
 }
 
+/// The extents of a product before its last two. Those of the factors line up at their ends.
+Shape broadcast_batch(const Subject& subject) {
+  const Shape& a = subject.input(0).shape;
+  const Shape& b = subject.input(1).shape;
+  Shape batch;
+  for (size_t back = std::max(a.size(), b.size()); back > 2; --back) {
+    const int64_t of_a = back <= a.size() ? a[a.size() - back] : 1;
+    const int64_t of_b = back <= b.size() ? b[b.size() - back] : 1;
+    subject.error_if(of_a != of_b && of_a != 1 && of_b != 1,
+                     "the batches of the shapes {} and {} do not broadcast", to_text(a),
+                     to_text(b));
+    batch.push_back(std::max(of_a, of_b));
+  }
+  return batch;
+}
+
 void check_matmul(const Subject& subject) {
   subject.require_zero_point("A_zp", subject.op.attributes.input_zp, subject.input().type);
   subject.require_zero_point("B_zp", subject.op.attributes.weight_zp, subject.input(1).type);
-  subject.require_rank(subject.input(), 3);
-  subject.require_rank(subject.input(1), 3);
+  const bool broadcasts = subject.graph.version >= TosaVersion::v1_1;
+  for (const Tensor* factor : {&subject.input(0), &subject.input(1)}) {
+    if (!broadcasts) subject.require_rank(*factor, 3);
+    subject.error_if(factor->shape.size() < 2, "{} has shape {}, and must have at least rank 2",
+                     quote(factor->name), to_text(factor->shape));
+  }
   const Shape& a = subject.input().shape;
-  const int64_t columns = subject.input(1).shape[2];
-  subject.require_shape(subject.input(1), {a[0], a[2], columns});
-  subject.require_shape(subject.output(), {a[0], a[1], columns});
+  Shape b = subject.input(1).shape;
+  const size_t terms_axis = b.size() - (subject.op.kind == OpKind::matmul_t ? 1 : 2);
+  const int64_t columns = b[b.size() - (subject.op.kind == OpKind::matmul_t ? 2 : 1)];
+  b[terms_axis] = a.back();
+  if (!broadcasts) b[0] = a[0];
+  subject.require_shape(subject.input(1), b);
+  Shape shape = broadcast_batch(subject);
+  shape.insert(shape.end(), {a[a.size() - 2], columns});
+  subject.require_shape(subject.output(), shape);
+}
+
+void check_scales(const Subject& subject, const Tensor& values, std::optional<TensorId> scales) {
+  if (scales) return subject.require_scales(values, subject.graph.tensors[*scales]);
+  subject.error_if(needs_scales(values.type), "{} is {}, and must be block-scaled",
+                   quote(values.name), name_of(values.type));
 }
 
 void check_resize_axis(const Subject& subject, size_t axis, Shape& shape) {
@@ -86,7 +118,9 @@ void check_resize_axis(const Subject& subject, size_t axis, Shape& shape) {
 
 void check_dot_product(const Subject& subject) {
   const OpKind kind = subject.op.kind;
-  if (kind == OpKind::matmul) return check_matmul(subject);
+  check_scales(subject, subject.input(0), input_scales_of(subject.op));
+  check_scales(subject, subject.input(1), weight_scales_of(subject.op));
+  if (is_matmul(kind)) return check_matmul(subject);
   const Tensor& input = subject.input();
   const Tensor& weight = subject.input(1);
   const Tensor& bias = subject.input(2);

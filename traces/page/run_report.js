@@ -16,6 +16,13 @@ function showHeadline() {
     [percent(run.mac_utilization), "MAC utilisation"], [`${figure(dramBytes(run.counts) / 2 ** 20)} MiB`, "DRAM traffic"],
     [`${figure(run.energy_pj / 1e9)} mJ`, "energy, estimated"], [`${figure(run.area_mm2)} mm²`, "area, estimated"],
   ];
+  if (run.language_model) {
+    cards.push(
+      [figure(run.tokens_per_second), "tokens a second"], [`${figure(run.time_to_first_token_ms)} ms`, "to the first token"],
+      [`${figure(run.joules_per_token * 1e3)} mJ`, "a token, estimated"], [`${figure(run.kv_cache_bytes / 2 ** 20)} MiB`, "of cached keys and values"],
+    );
+  }
+  byId("extrapolated").hidden = !run.extrapolated;
   for (const [value, label] of cards) {
     const card = add(byId("cards"), "div");
     add(card, "b", value);
@@ -73,9 +80,19 @@ function showBreakdown(id, title, parts, scale) {
   });
 }
 
+// A row for layers that are alike, with their sums. It shows the time of the first.
+function groupRow({ name, layers: places }) {
+  const layers = places.map((place) => run.layers[place]);
+  const total = (key) => sum(layers.map((layer) => layer[key]));
+  const summed = ["repeats", "cycles", "energy_pj", "dram_read_bytes", "dram_write_bytes"];
+  const usedCycles = sum(layers.map((layer) => layer.mac_utilization * layer.cycles));
+  return { ...layers[0], name, ...Object.fromEntries(summed.map((key) => [key, total(key)])), mac_utilization: usedCycles / Math.max(1, total("cycles")) };
+}
+
 function showLayers() {
   const columns = [
     { title: "Layer", value: (layer) => layer.name },
+    { title: "Times", value: (layer) => layer.repeats, text: figure },
     { title: "Operators", value: (layer) => layer.operators.join(" ") },
     { title: "Start", value: (layer) => layer.start_cycle, text: figure },
     { title: "Cycles", value: (layer) => layer.cycles, text: figure },
@@ -89,11 +106,14 @@ function showLayers() {
     showTime(layer.start_cycle, layer.end_cycle);
     byId("timeline").scrollIntoView({ block: "center" });
   });
-  byId("filter").oninput = () => {
+  const update = () => {
     const wanted = byId("filter").value.toLowerCase();
-    show(run.layers.filter((layer) => [layer.name, layer.bound, ...layer.operators].join(" ").toLowerCase().includes(wanted)));
+    const rows = byId("grouped").checked ? data.groups.map(groupRow) : run.layers;
+    show(rows.filter((layer) => [layer.name, layer.bound, ...layer.operators].join(" ").toLowerCase().includes(wanted)));
   };
-  show(run.layers);
+  byId("filter").oninput = update;
+  byId("grouped").onchange = update;
+  update();
 }
 
 showHeadline();

@@ -7,7 +7,8 @@ const STATES = {
 };
 const MOST_UNITS = 66;
 const shownUnits = run.units.filter((unit, index) => index < MOST_UNITS - 2 || unit.tile < 0);
-const timeAxis = () => axis("Time (cycles)", { min: 0, max: run.cycles });
+const simulatedCycles = run.cycles - run.extrapolated_cycles;
+const timeAxis = () => axis("Time (cycles)", { min: 0, max: simulatedCycles });
 const sameWidth = { afterFit: (scale) => (scale.width = 150) };
 
 // Spans of a unit and a state that are closer than a pixel become one bar.
@@ -32,7 +33,7 @@ function visibleBars(start, end) {
 byId("timeline").parentNode.style.height = `${90 + 20 * shownUnits.length}px`;
 const timeline = new Chart(byId("timeline"), {
   type: "bar",
-  data: { labels: shownUnits.map((unit) => unit.name), datasets: visibleBars(0, run.cycles) },
+  data: { labels: shownUnits.map((unit) => unit.name), datasets: visibleBars(0, simulatedCycles) },
   options: {
     indexAxis: "y",
     datasets: { bar: { grouped: false, barThickness: 14, inflateAmount: 0 } },
@@ -84,8 +85,8 @@ const timeCharts = [
 ];
 
 function showTime(start, end) {
-  const length = Math.min(run.cycles, Math.max(20, Math.round(end - start)));
-  const min = Math.round(Math.max(0, Math.min(start, run.cycles - length)));
+  const length = Math.min(simulatedCycles, Math.max(20, Math.round(end - start)));
+  const min = Math.round(Math.max(0, Math.min(start, simulatedCycles - length)));
   timeline.data.datasets = visibleBars(min, min + length);
   for (const chart of timeCharts) {
     Object.assign(chart.options.scales.x, { min, max: min + length });
@@ -101,7 +102,7 @@ function zoom(factor, around = (timeline.scales.x.min + timeline.scales.x.max) /
 
 byId("zoom-in").onclick = () => zoom(0.5);
 byId("zoom-out").onclick = () => zoom(2);
-byId("zoom-reset").onclick = () => showTime(0, run.cycles);
+byId("zoom-reset").onclick = () => showTime(0, simulatedCycles);
 for (const chart of timeCharts) {
   const cycleAt = (event) => chart.scales.x.getValueForPixel(event.offsetX);
   let pressed = null;

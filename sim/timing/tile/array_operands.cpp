@@ -35,12 +35,19 @@ WindowReads dense_reads(const MacCommand& mac, Interval positions, Interval term
           .last_channels = {.size = terms.end() - last * depth}};
 }
 
-/// In elements, from the first weight.
-int64_t weight_offset(const MacCommand& mac, int64_t kernel_position) {
+/// From the first kernel position, in the unit of the strides.
+int64_t tap_offset(const MacCommand& mac, int64_t kernel_position,
+                   const std::array<int64_t, 3>& strides) {
   const auto& [z, y, x] = mac.window.axes;
-  return kernel_position / x.kernel / y.kernel * mac.weight_kernel_strides[0] +
-         kernel_position / x.kernel % y.kernel * mac.weight_kernel_strides[1] +
-         kernel_position % x.kernel * mac.weight_kernel_strides[2];
+  return kernel_position / x.kernel / y.kernel * strides[0] +
+         kernel_position / x.kernel % y.kernel * strides[1] +
+         kernel_position % x.kernel * strides[2];
+}
+
+/// The blocks of scales that some input channels need.
+Interval blocks_of(Interval channels) {
+  const int64_t first = channels.begin / kScaleBlock;
+  return {.begin = first, .size = ceil_div(channels.end(), kScaleBlock) - first};
 }
 
 }  // namespace
@@ -73,6 +80,12 @@ void ArrayOperands::count_inputs(Interval positions, Interval terms, Interval ch
                                 ? depthwise_reads(*mac_, positions, terms, channels)
                                 : dense_reads(*mac_, positions, terms);
   words_.add_window_inputs(mac_->window, reads, size_bytes(mac_->input_type));
+  if (mac_->input_scales) {
+    WindowReads blocks = reads;
+    for (Interval* each : {&blocks.first_channels, &blocks.middle_channels, &blocks.last_channels})
+      *each = blocks_of(*each);
+    words_.add_window_inputs(scale_window(*mac_), blocks, size_bytes(Type::fp8_ue8m0));
+  }
   words_.count_into(load);
 }
 
@@ -93,6 +106,17 @@ void ArrayOperands::add_weights(int64_t first, int64_t count, int64_t stride) {
   words_.add_elements(mac_->weight_address + first * bytes, count, stride * bytes, bytes);
 }
 
+void ArrayOperands::add_weight_scales(int64_t kernel_position, Interval inputs, Interval channels) {
+  const BlockScales& scales = *mac_->weight_scales;
+  const Interval blocks = blocks_of(inputs);
+  const int64_t first = scales.address + tap_offset(*mac_, kernel_position, scales.strides) +
+                        blocks.begin * scales.block_stride;
+  for (int64_t channel = channels.begin; channel < channels.end(); ++channel) {
+    words_.add_elements(first + channel * scales.output_stride, blocks.size, scales.block_stride,
+                        size_bytes(Type::fp8_ue8m0));
+  }
+}
+
 void ArrayOperands::count_weights(Interval terms, Interval channels, BankLoad& load) {
   const int64_t depth = mac_->input_channels;
   const int64_t input_stride = mac_->weight_input_stride;
@@ -102,8 +126,8 @@ void ArrayOperands::count_weights(Interval terms, Interval channels, BankLoad& l
     const int64_t kernel_position = term / depth;
     const int64_t first_input = term - kernel_position * depth;
     const int64_t inputs = std::min(terms.end() - term, depth - first_input);
-    const int64_t first = weight_offset(*mac_, kernel_position) + first_input * input_stride +
-                          channels.begin * output_stride;
+    const int64_t first = tap_offset(*mac_, kernel_position, mac_->weight_kernel_strides) +
+                          first_input * input_stride + channels.begin * output_stride;
     // Either way gives the same words; going along the dense axis gives them in fewer runs.
     if (std::abs(output_stride) == 1) {
       for (int64_t input = 0; input < inputs; ++input)
@@ -112,6 +136,8 @@ void ArrayOperands::count_weights(Interval terms, Interval channels, BankLoad& l
       for (int64_t output = 0; output < channels.size; ++output)
         add_weights(first + output * output_stride, inputs, input_stride);
     }
+    if (mac_->weight_scales)
+      add_weight_scales(kernel_position, {.begin = first_input, .size = inputs}, channels);
     term += inputs;
   }
   words_.count_into(load);

@@ -28,6 +28,7 @@ class ArrayOperands {
  private:
   void count_plane(const Plane& plane, FourierPoint extent, Interval points, BankLoad& load);
   void add_weights(int64_t first, int64_t count, int64_t stride);
+  void add_weight_scales(int64_t kernel_position, Interval inputs, Interval channels);
 
   const MacCommand* mac_;
   const FourierCommand* fourier_;

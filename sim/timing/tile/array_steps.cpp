@@ -37,6 +37,8 @@ MacCommand without_addresses(MacCommand mac) {
   mac.window.output_address = 0;
   mac.weight_address = 0;
   if (mac.bias) mac.bias->address = 0;
+  if (mac.input_scales) mac.input_scales->address = 0;
+  if (mac.weight_scales) mac.weight_scales->address = 0;
   if (mac.rescale) {
     mac.rescale->multiplier.address = 0;
     mac.rescale->shift.address = 0;

@@ -35,7 +35,7 @@ void ComputeUnit::start_on_array(Job& job) {
   const auto* mac = std::get_if<MacCommand>(&operation);
   const MacWork work = mac != nullptr ? mac_work(config, *mac)
                                       : mac_work(config, std::get<FourierCommand>(operation));
-  require_cell_type(config, mac != nullptr ? mac->input_type : Type::fp32, "the program");
+  require_cell_type(config, mac != nullptr ? multiplied_type(*mac) : Type::fp32, "the program");
   const Folds folds(config, work);
   const Cost cost = mac_cost(config, work);
   steps_ = array_steps(operation, folds, words_, samples_);

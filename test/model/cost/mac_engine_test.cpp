@@ -20,6 +20,18 @@ TEST(MacEngine, ASystolicArrayLoadsByRowsAndFillsAlongBothSides) {
   EXPECT_EQ(engine.wide_adders, 9 * 20);
 }
 
+TEST(MacEngine, TwoFactorsMultiplyInTheNarrowestTypeThatHoldsBoth) {
+  const auto type_for = [](Type input, Type weight) {
+    return multiplied_type({.input_type = input, .weight_type = weight});
+  };
+  EXPECT_EQ(type_for(Type::int16, Type::int8), Type::int16);
+  EXPECT_EQ(type_for(Type::fp8_e4m3, Type::fp4_e2m1), Type::fp8_e4m3);
+  EXPECT_EQ(type_for(Type::fp8_e4m3, Type::bf16), Type::bf16);
+  EXPECT_EQ(type_for(Type::fp16, Type::bf16), Type::fp32);
+  EXPECT_EQ(type_for(Type::mxint8, Type::mxint8), Type::int8);
+  EXPECT_EQ(type_for(Type::fp8_e4m3, Type::mxint8), Type::bf16);
+}
+
 TEST(MacEngine, AdderTreesLoadByColumnsAndFillInTheirLevels) {
   Config config = config_with(
       {"mac_array.engine=adder_tree", "mac_array.cols=20", "mac_array.load_rows_per_cycle=2"});

@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <iostream>
 
-#include "frontends/workloads/workloads.h"
 #include "model/stats/statistics_json.h"
 #include "test/sim/platform/test_platform.h"
 #include "test/sim/timed_commands.h"
@@ -50,7 +49,7 @@ int64_t cycles_on(const Run& run, const Config& config, const MemorySettings& me
 }
 
 const Run& keyword_spotter() {
-  static const Run run = run_model({.graph = make_workload("builtin:kws")}, {});
+  static const Run run = run_model({.graph = workload_graph("builtin:kws")}, {});
   return run;
 }
 
@@ -99,7 +98,7 @@ void expect_to_follow_the_memory(const Run& run) {
 
 TEST(ExternalDram, ASlowOrSharedMemorySlowsAProductThatStreamsItsWeights) {
   expect_to_follow_the_memory(
-      run_model({.graph = make_workload("builtin:gemm,m=1,k=512,n=512")}, {}));
+      run_model({.graph = workload_graph("builtin:gemm,m=1,k=512,n=512")}, {}));
 }
 
 TEST(ExternalDram, ASlowOrSharedMemorySlowsTheAnomalyDetector) {
@@ -141,7 +140,7 @@ TEST(OwnDram, TakesTheCyclesOfARunOfItsOwnWhateverTheMemoryAnnotates) {
 TEST(OwnDram, AFlashKeepsItsOwnPaceOnAPlatform) {
   Config config;
   config.flash.bytes_per_cycle = 2;
-  const tosim::Run run = run_model({.graph = make_workload("builtin:gemm,m=1,k=64,n=64")}, config);
+  const tosim::Run run = run_model({.graph = workload_graph("builtin:gemm,m=1,k=64,n=64")}, config);
   const int64_t cycles = cycles_on(run, config, {.style = MemoryStyle::annotates});
   EXPECT_EQ(cycles, run.result.statistics.cycles);
   EXPECT_GT(cycles, 64 * 64 / 2);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iostream>
 
-#include "frontends/workloads/workloads.h"
 #include "model/config/config_file.h"
 #include "model/isa/encoding.h"
 #include "test/sim/sockets/protocol_checker.h"
@@ -47,7 +46,7 @@ TEST(Sockets, GiveTheOutputsAndStatisticsOfDirectWiringAndObeyTheProtocol) {
 TEST(Sockets, CarryEveryByteAndCommandAtItsTimeAndHoldRequestsBack) {
   const Config config = config_with({"tiles=1", "command_processor.queue_depth=1"});
   ProtocolFindings findings;
-  const tosim::Run run = run_model({.graph = make_workload("builtin:kws")}, config,
+  const tosim::Run run = run_model({.graph = workload_graph("builtin:kws")}, config,
                                    {.simulation = {.monitor_sockets = findings.checkers()}});
   const Statistics& statistics = run.result.statistics;
   EXPECT_EQ(findings.bytes.at("npu_interconnect_dram"), statistics.counts.dram_bytes());

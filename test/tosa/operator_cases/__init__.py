@@ -5,6 +5,7 @@ the names that the specification gives them.
 """
 
 from . import (
+    block_scaled,
     control_flow,
     conversions,
     dot_products,
@@ -19,6 +20,7 @@ from . import (
     reductions,
     resize,
     variables,
+    version_1_1,
 )
 
 FAMILIES = (
@@ -37,4 +39,5 @@ FAMILIES = (
     variables,
 )
 CASES_OF_1_0 = [case for family in FAMILIES for case in family.cases()]
-CASES = [*CASES_OF_1_0, *early_versions.cases(CASES_OF_1_0)]
+CASES_OF_1_1 = [*version_1_1.cases(), *block_scaled.cases()]
+CASES = [*CASES_OF_1_0, *CASES_OF_1_1, *early_versions.cases(CASES_OF_1_0)]

@@ -202,6 +202,21 @@ def matmuls():
     yield Case("summed in order", in_order)
 
 
+def late_bias():
+    """The sum, 2049, narrows to 2048 before the bias is added. With the bias first it would be 2050."""
+    inputs = [
+        tensor("input", "fp16", [[[[2048, 1]]]]),
+        constant("weight", "fp16", [[[[1, 1]]]]),
+        *(
+            constant(name, "fp16", [value])
+            for name, value in (("bias", 1), ("input_zp", 0), ("weight_zp", 0))
+        ),
+    ]
+    window = {"pad": [0] * 4, "stride": [1, 1], "dilation": [1, 1]}
+    return one_operator("CONV2D", inputs, result("fp16", [[[[2048]]]]), **window, acc_type="FP32")
+
+
 def cases():
     yield from convolutions()
+    yield Case("narrowed before the bias", late_bias())
     yield from matmuls()

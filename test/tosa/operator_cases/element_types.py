@@ -12,6 +12,10 @@ class FloatFormat(NamedTuple):
 
 
 FLOAT_FORMATS = {
+    "fp4e2m1": FloatFormat(fraction_bits=1, least_normal_exponent=0, largest=6),
+    "fp6e2m3": FloatFormat(fraction_bits=3, least_normal_exponent=0, largest=7.5),
+    "fp6e3m2": FloatFormat(fraction_bits=2, least_normal_exponent=-2, largest=28),
+    "mxint8": FloatFormat(fraction_bits=6, least_normal_exponent=0, largest=127 / 64),
     "fp8e4m3": FloatFormat(fraction_bits=3, least_normal_exponent=-6, largest=2.0**9 - 2.0**6),
     "fp8e5m2": FloatFormat(fraction_bits=2, least_normal_exponent=-14, largest=2.0**16 - 2.0**13),
     "fp16": FloatFormat(fraction_bits=10, least_normal_exponent=-14, largest=2.0**16 - 2.0**5),
@@ -21,6 +25,9 @@ FLOAT_FORMATS = {
 INTEGERS = ("int8", "int16", "int32")
 FLOATS = ("fp16", "bf16", "fp32")
 FP8 = ("fp8e4m3", "fp8e5m2")
+# The bits of the types that are stored without gaps.
+PACKED_BITS = {"int4": 4, "fp4e2m1": 4, "fp6e2m3": 6, "fp6e3m2": 6}
+SCALE_BIAS = 127
 
 
 def is_float(dtype):
@@ -86,8 +93,22 @@ def fp8e4m3_magnitudes():
     return numbers
 
 
+def packed_float_codes(values, dtype):
+    """Below the sign, the codes count the type's numbers from zero upwards."""
+    numbers = [0.0]
+    while numbers[-1] < FLOAT_FORMATS[dtype].largest:
+        numbers.append(numbers[-1] + ulp(numbers[-1], dtype))
+    return np.searchsorted(numbers, np.abs(values)) + len(numbers) * np.signbit(values)
+
+
 def to_storage(values, dtype):
     """An array whose elements have the type's bits, in the next width that NumPy has."""
+    if dtype in PACKED_BITS and is_float(dtype):
+        return packed_float_codes(values, dtype).astype("u1")
+    if dtype == "mxint8":
+        return (64 * values).astype("i1")
+    if dtype == "fp8ue8m0":
+        return (np.log2(values) + SCALE_BIAS).astype("u1")
     if dtype == "bf16":
         return (values.astype("<f4").view("<u4") >> 16).astype("<u2")
     if dtype == "fp8e5m2":

@@ -4,15 +4,18 @@ import json
 
 import numpy as np
 
-from .element_types import from_storage, is_float, to_storage
+from .element_types import PACKED_BITS, from_storage, is_float, to_storage
 from .graph import Operator, Storage, Tensor
 
 # In 1.0 each operator has an attribute table. Its name is the operator's in camel case, or this.
 TABLES_OF_1_0 = {
     "ARGMAX": "ArgMax",
+    "ARGMIN": "ArgMin",
     "FFT2D": "FFT2d",
     "INTDIV": "IntDiv",
     "MATMUL": "MatMul",
+    "MATMUL_T": "MatMulT",
+    "MATMUL_T_BLOCK_SCALED": "MatMulTBlockScaled",
     "RFFT2D": "RFFT2d",
 }
 # Before 1.0 these operators share a table, and those without attributes have none.
@@ -33,18 +36,19 @@ NPY_ELEMENTS = {"bf16": "<V2", "fp8e4m3": "<V1", "fp8e5m2": "|u1"}
 def stored_bytes(tensor, version):
     """The data of a constant, as a list of bytes."""
     values = tensor.values.ravel()
-    if tensor.dtype == "int4":
-        nibbles = np.pad(values & 15, (0, len(values) % 2))
-        return (nibbles[0::2] + 16 * nibbles[1::2]).tolist()
+    if tensor.dtype in PACKED_BITS:
+        codes = to_storage(values, tensor.dtype).view("u1")[:, None]
+        bits = np.unpackbits(codes, axis=1, count=PACKED_BITS[tensor.dtype], bitorder="little")
+        return np.packbits(bits, bitorder="little").tolist()
     if tensor.dtype == "int48" or (tensor.dtype, version) == ("shape", "0.80"):
         return values.astype("<i8").view("u1").reshape(-1, 8)[:, :6].ravel().tolist()
-    is_widened = tensor.dtype == "bf16" and version != "1.0"
+    is_widened = tensor.dtype == "bf16" and version < "1.0"
     return list(to_storage(values, "fp32" if is_widened else tensor.dtype).tobytes())
 
 
 def attribute_table(operator, version):
     camel_case = "".join(word.capitalize() for word in operator.name.split("_"))
-    if version == "1.0":
+    if version >= "1.0":
         return TABLES_OF_1_0.get(operator.name, camel_case) + "Attribute"
     if "axis" in operator.attributes:
         return "AxisAttribute"
@@ -57,7 +61,7 @@ def names(tensors):
 
 def operator_entry(operator, version):
     entry = {"op": operator.name}
-    if operator.attributes or version == "1.0":
+    if operator.attributes or version >= "1.0":
         entry["attribute_type"] = attribute_table(operator, version)
         entry["attribute"] = {
             name: stored_bytes(value, version) if isinstance(value, Tensor) else value
@@ -70,6 +74,10 @@ def tensor_entry(tensor, version):
     entry = {"name": tensor.name, "shape": tensor.shape, "type": tensor.dtype.upper()}
     if tensor.storage is not Storage.RUN_TIME and tensor.values is not None:
         entry["data"] = stored_bytes(tensor, version)
+    if tensor.scales is not None:
+        entry |= {"scale_type": "FP8UE8M0", "block_shape": "BLOCK_SHAPE_32"}
+        if "data" in entry:
+            entry["scale_data"] = to_storage(tensor.scales, "fp8ue8m0").ravel().tolist()
     if tensor.storage is Storage.VARIABLE:
         entry |= {"variable": True, "variable_name": tensor.name}
     return entry
@@ -94,9 +102,9 @@ def block_entry(block, version):
         "outputs": names(block.outputs),
     }
     for tensor in block.tensors():
-        if tensor.dtype == "shape" and version == "1.0":
+        if tensor.dtype == "shape" and version >= "1.0":
             data = stored_bytes(tensor, version)
-            shape = {"name": tensor.name, "rank": tensor.values.size, "data": data}
+            shape = {"name": tensor.name, "rank": tensor.shape[0], "data": data}
             entry.setdefault("shapes", []).append(shape)
         else:
             entry["tensors"].append(tensor_entry(tensor, version))
@@ -105,7 +113,7 @@ def block_entry(block, version):
 
 def graph_text(graph):
     major, minor = map(int, graph.version.split("."))
-    version = {"_major": major, "_minor": minor, "_patch": 0, "_draft": False}
+    version = {"_major": major, "_minor": minor, "_patch": 0, "_draft": graph.version == "1.1"}
     blocks = [block_entry(block, graph.version) for block in graph.blocks()]
     if graph.version == "0.50":
         return json.dumps({"version": version, "blocks": blocks})

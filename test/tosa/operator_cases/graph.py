@@ -24,6 +24,8 @@ class Tensor:
     storage: Storage = Storage.RUN_TIME
     # How far each element of a result may be from `values`.
     error: np.ndarray | float = 0.0
+    # Of a block-scaled tensor: a power of two for each 32 values of a row.
+    scales: np.ndarray | None = None
 
 
 @dataclass(frozen=True)

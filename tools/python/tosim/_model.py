@@ -44,7 +44,7 @@ class Model:
         return self._native.describe()
 
     def save(self, path: PathLike) -> None:
-        """Writes a program file, or a graph as a TOSA 1.0 flatbuffer."""
+        """Writes a program file, or a graph as a TOSA flatbuffer."""
         self._native.save(os.fsencode(path))
 
     def __repr__(self) -> str:

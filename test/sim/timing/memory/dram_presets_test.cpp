@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "frontends/workloads/workloads.h"
 #include "model/config/config_file.h"
 #include "test/support/running.h"
 
@@ -21,7 +20,7 @@ TEST(DramPresets, KeepTheirBandwidthAndLatencyAtAnotherClock) {
 }
 
 TEST(DramPresets, TwiceTheClockHardlyHelpsADecoderThatWaitsForItsWeights) {
-  const Graph decoder = make_workload("builtin:llm_decode");
+  const Graph decoder = workload_graph("builtin:llm_decode");
   const auto microseconds = [&](const Config& config) {
     return static_cast<double>(time_graph(decoder, config).cycles) / config.clock_mhz;
   };

@@ -1,0 +1,34 @@
+#include "compiler/repeats.h"
+
+#include <set>
+
+namespace tosim {
+
+OmittedBytes count_repeats(const Network& network, const std::map<std::string, int64_t>& repeats,
+                           Program& program) {
+  OmittedBytes omitted;
+  for (const auto& [prefix, count] : repeats) {
+    for (LayerRecord& layer : program.layers) {
+      if (layer.name.starts_with(prefix)) layer.repeats = count;
+    }
+    std::set<StorageId> used;
+    for (const Layer& layer : network.layers) {
+      if (!layer.name.starts_with(prefix)) continue;
+      Layer::for_each_view(layer, [&](const View& view, bool /*writes*/) {
+        const std::optional<GivenPart>& given = network.storages[view.storage].given;
+        used.insert(given ? given->source.storage : view.storage);
+      });
+    }
+    for (const StorageId id : used) {
+      const Storage& storage = network.storages[id];
+      if (storage.kind == Storage::Kind::working) continue;
+      const bool is_constant = storage.kind == Storage::Kind::constant;
+      (is_constant ? omitted.constants : omitted.inputs_and_outputs) +=
+          (count - 1) * storage.size_bytes();
+    }
+  }
+  program.peak_activation_bytes += omitted.inputs_and_outputs;
+  return omitted;
+}
+
+}  // namespace tosim
