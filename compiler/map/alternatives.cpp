@@ -31,6 +31,9 @@ constexpr double kTolerableTileSlowdown = 1.1;
 constexpr int64_t kFewTiles = 4;
 constexpr double kLeastRooflineGain = 1.15;
 
+/// Arrays that can only just take the weights as fast as they come make the memory wait.
+constexpr double kLoadingMargin = 2;
+
 /// About how many commands a tile that takes part in a layer needs for it, waits and signals too.
 constexpr int64_t kCommandsPerTileAndLayer = 12;
 
@@ -141,8 +144,8 @@ int64_t first_tile_count(const Network& network, const Config& config) {
   const auto cycles_on = [&](int64_t tiles) {
     Config assumed = config;
     assumed.tiles = tiles;
-    const double work =
-        std::max(roofline_cycles(network, assumed), weight_loading_cycles(network, assumed));
+    const double work = std::max(roofline_cycles(network, assumed),
+                                 kLoadingMargin * weight_loading_cycles(network, assumed));
     return work + issuing_cycles(network, assumed);
   };
   for (int64_t tiles = kFewTiles; tiles < config.tiles; tiles *= 2) {

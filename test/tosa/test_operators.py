@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from operator_cases import CASES, CASES_OF_1_0
+from operator_cases import CASES
 from operator_cases.case import set_attribute, set_values
 from operator_cases.files import assert_outputs, write_case
 from operator_cases.graph import (
@@ -106,10 +106,12 @@ def test_a_scatter_into_a_variable_writes_only_its_rows(tosim):
 
 
 @pytest.mark.parametrize(
-    ("operator", "attribute"), [("MAXIMUM", "nan_mode"), ("RESCALE", "rounding_mode")]
+    ("operator", "dtype", "attribute"),
+    [("MAXIMUM", "fp32", "nan_mode"), ("RESCALE", "int8", "rounding_mode")],
 )
-def test_a_mode_must_be_stated(tosim, operator, attribute):
-    case = [case for case in CASES_OF_1_0 if case.operator == operator][-1]
+def test_a_mode_must_be_stated(tosim, operator, dtype, attribute):
+    cases = (case for case in CASES if case.operator == operator)
+    case = next(case for case in cases if case.graph.main.inputs[0].dtype == dtype)
     write_case(set_attribute(attribute, "UNKNOWN", "").apply(case.graph), tosim.folder)
     tosim.refuses("run", "desc.json", code=ILLEGAL, saying=[f"{attribute} must be"])
 

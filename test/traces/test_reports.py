@@ -35,6 +35,19 @@ def column(page, table, number):
     return page.locator(f"#{table} td:nth-child({number})").all_text_contents()
 
 
+def test_the_run_report_groups_the_blocks_of_a_language_model(tosim, show):
+    model = "builtin:llm,layers=5,width=64,heads=2,kv_heads=2,ffn=64,extrapolate=always"
+    stats = tosim.stats(model, "--timing-only", "--report", "report.html")
+    page = show("report.html")
+    assert "tokens a second" in page.inner_text("#cards")
+    assert page.is_visible("#extrapolated")
+    page.fill("#filter", "ffn.down")
+    cycles = [layer["cycles"] for layer in stats["layers"] if "ffn.down" in layer["name"]]
+    assert column(page, "layers", 4) == [f"{sum(cycles):,}"]
+    page.uncheck("#grouped")
+    assert column(page, "layers", 4) == [f"{each:,}" for each in cycles]
+
+
 def test_the_run_report_sorts_filters_and_zooms(tosim, show):
     stats = tosim.stats("builtin:mobilenet_v2", "--timing-only", "--report", "report.html")
     page = show("report.html")

@@ -113,6 +113,7 @@ function showLayers() {
   };
   byId("filter").oninput = update;
   byId("grouped").onchange = update;
+  byId("grouped").checked = Boolean(run.language_model) || data.groups.length * 3 <= run.layers.length;
   update();
 }
 

@@ -32,7 +32,9 @@ struct Attention : testing::Test, LoweredGraph {
     const TensorId powers = apply(OpKind::exp, {product(queries, keys)});
     const TensorId sums = apply(OpKind::reduce_sum, {powers}, {1, tokens, 1}, {.axis = 2});
     builder.output(apply(OpKind::abs, {values}));
-    return product(apply(OpKind::mul, {powers, apply(OpKind::reciprocal, {sums})}), values);
+    const TensorId no_shift = constant({1}, Type::int8, 0);
+    return product(apply(OpKind::mul, {powers, apply(OpKind::reciprocal, {sums}), no_shift}),
+                   values);
   }
 
   std::vector<AttentionPart> parts() const {
@@ -44,8 +46,7 @@ struct Attention : testing::Test, LoweredGraph {
   /// Three heads share each of two matrices of keys.
   TensorId scores_of_shared_keys() {
     const TensorId keys = input({2, 1, 8, 5}, Type::fp32);
-    const TensorId repeated =
-        apply(OpKind::tile, {keys}, {2, 3, 8, 5}, {.multiples = {1, 3, 1, 1}});
+    const TensorId repeated = apply(OpKind::tile, {keys}, {2, 3, 8, 5});
     return product(input({6, 4, 8}, Type::fp32), apply(OpKind::reshape, {repeated}, {6, 8, 5}));
   }
 

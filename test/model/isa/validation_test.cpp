@@ -98,7 +98,7 @@ TEST_F(Validation, TheArrayTakesOnlyWhatItCanMultiply) {
   refuses(mac, &MacCommand::window, {.channels = 17}, "carries 68 bytes of sums");
   refuses(mac, &MacCommand::weight_type, Type::fp16, "mixes int8 with fp16");
   refuses(mac, &MacCommand::input_type, Type::int32, "at most 16 bits");
-  refuses(mac, &MacCommand::packed_weights, true, "only int4 weights");
+  refuses(mac, &MacCommand::packed_weights, true, "only weights of 4 or 6 bits");
   refuses(mac, &MacCommand::depth_multiplier, 1, "depthwise, but has 2 input channels");
   refuses(mac, &MacCommand::input_channels, 2 * kSramBytes + 1, "more terms than the SRAM");
   mac.carry.last = true;
