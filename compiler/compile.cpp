@@ -106,6 +106,7 @@ Network lower_and_fuse(const Graph& graph, const Config& config, const CompileOp
     choose_compression(network);
     dump(options, "choose compression", network);
   }
+  name_layers_apart(network);
   mark_timing_slice(network);
   dump(options, "mark timing slice", network);
   return network;
@@ -233,7 +234,7 @@ Program compile(const Graph& graph, const Config& config, const CompileOptions& 
   Config assumed = planning;
   if (searches(planning, options)) assumed.tiles = first_tile_count(*network, planning);
   if (assumed.tiles < planning.tiles) *network = lower_and_fuse(clean_graph, assumed, {});
-  const PinnedMappings pinned(options.mappings_path);
+  const PinnedMappings pinned(options.mappings_path, options.earlier_names);
   pinned.check_names(*network);
   auto candidate =
       make_candidate(std::move(network), planning, assumed, pinned, options.inferences);

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/base/earlier_names.h"
 #include "model/config/config.h"
 #include "model/isa/program.h"
 #include "tosa/graph/graph.h"
@@ -29,6 +30,7 @@ struct CompileOptions {
   std::optional<DecoderFacts> decoder;  ///< If the graph is a language model with seeded weights.
   /// If the graph is shortened: for how many alike blocks those stand whose names start so.
   std::map<std::string, int64_t> repeats;
+  EarlierNames earlier_names;  ///< Pins may use these too.
 };
 
 /// Compiles a checked graph. The result depends only on the arguments. A config too small for the

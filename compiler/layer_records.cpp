@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 namespace tosim {
@@ -46,6 +47,22 @@ std::string runner_up_text(const Plan& plan, size_t number) {
 }
 
 }  // namespace
+
+void name_layers_apart(Network& network) {
+  std::map<std::string, int64_t> uses;
+  std::vector<std::string> names;
+  for (size_t number = 0; number < network.layers.size(); ++number) {
+    if (!is_first_of_its_name(network, number)) {
+      names.push_back(names.back());
+      continue;
+    }
+    std::string name = network.layers[number].name;
+    while (++uses[name] > 1) name = fmt::format("{}#{}", name, uses[name]);
+    names.push_back(std::move(name));
+  }
+  for (size_t number = 0; number < names.size(); ++number)
+    network.layers[number].name = std::move(names[number]);
+}
 
 std::vector<int32_t> number_records(const Network& network) {
   std::vector<int32_t> records;

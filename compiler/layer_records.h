@@ -10,6 +10,9 @@
 
 namespace tosim {
 
+/// Neighbours of one name share a record. Any later layer of that name gets "#2", "#3" and so on.
+void name_layers_apart(Network& network);
+
 /// For each layer, the number of its record. Neighbours of one name share one.
 std::vector<int32_t> number_records(const Network& network);
 

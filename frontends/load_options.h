@@ -28,6 +28,9 @@ struct LoadOptions {
   std::vector<InputShape> input_shapes;
   std::vector<TensorFile> input_files;  ///< They settle the shapes that are still open.
   std::string decoder_arguments;        ///< For a language model: ",KEY=VALUE" for each.
+  std::vector<std::string> until;       ///< The tensors at which to cut, if any.
+  bool quantize = false;                ///< Makes int8 of a float model of ONNX or PyTorch.
+  std::string calibration_path;         ///< Samples of its inputs, for that.
   Notify on_note = [](const std::string& /*note*/) {};
 };
 

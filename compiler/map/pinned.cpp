@@ -16,9 +16,17 @@ constexpr int64_t kNewestFormatVersion = 1;
 /// One more than the search tries.
 constexpr int64_t kMostPinnedBuffers = 4;
 
+/// A layer that helps another has that one's name, a slash and a word.
+std::string present_name(const std::string& name, const EarlierNames& earlier_names) {
+  const size_t stem_size = std::min(name.find('/'), name.size());
+  const auto found = earlier_names.find(name.substr(0, stem_size));
+  return found == earlier_names.end() ? name : found->second + name.substr(stem_size);
+}
+
 }  // namespace
 
-PinnedMappings::PinnedMappings(const std::string& path) : path_(path) {
+PinnedMappings::PinnedMappings(const std::string& path, const EarlierNames& earlier_names)
+    : path_(path) {
   if (path.empty()) return;
   const YamlNode root = parse_yaml(read_text_file(path), path);
   if (root.kind != YamlNode::Kind::map)
@@ -28,7 +36,7 @@ PinnedMappings::PinnedMappings(const std::string& path) : path_(path) {
     if (key == "format_version") {
       read_count(node, kNewestFormatVersion);
     } else if (key == "layers") {
-      read_layers(node);
+      read_layers(node, earlier_names);
     } else {
       refuse(node, fmt::format("unknown key {}; the keys are format_version and layers",
                                quote(node.key)));
@@ -77,11 +85,11 @@ void PinnedMappings::refuse_pin(const Layer& layer, const std::string& reason) c
   refuse(entries_.at(layer.name), reason);
 }
 
-void PinnedMappings::read_layers(const YamlNode& layers) {
+void PinnedMappings::read_layers(const YamlNode& layers, const EarlierNames& earlier_names) {
   for (const YamlNode& entry : layers.children) {
     if (entry.kind != YamlNode::Kind::map || layers.kind != YamlNode::Kind::map)
       refuse(entry, "each layer's name takes a map, as `tosim inspect --layers` prints it");
-    entries_.emplace(entry.key, entry);
+    entries_.emplace(present_name(entry.key, earlier_names), entry);
   }
 }
 

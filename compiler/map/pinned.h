@@ -9,6 +9,7 @@
 #include <string>
 
 #include "compiler/map/mapping.h"
+#include "model/base/earlier_names.h"
 #include "model/base/yaml.h"
 
 namespace tosim {
@@ -16,7 +17,7 @@ namespace tosim {
 class PinnedMappings {
  public:
   /// An empty path pins nothing.
-  explicit PinnedMappings(const std::string& path);
+  explicit PinnedMappings(const std::string& path, const EarlierNames& earlier_names = {});
 
   /// Fails if the file names a layer that the network does not have.
   void check_names(const Network& network) const;
@@ -26,7 +27,7 @@ class PinnedMappings {
   [[noreturn]] void refuse_pin(const Layer& layer, const std::string& reason) const;
 
  private:
-  void read_layers(const YamlNode& layers);
+  void read_layers(const YamlNode& layers, const EarlierNames& earlier_names);
   Dims read_block(const YamlNode& node, const Layer& layer) const;
   int64_t read_count(const YamlNode& node, int64_t most) const;
   bool read_either(const YamlNode& node, const char* yes, const char* no) const;

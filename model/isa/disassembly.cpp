@@ -114,7 +114,7 @@ std::string memory_map(const Program& program) {
     text += fmt::format("  {:#010x} {:>12} bytes  {}\n", address, size, what);
   };
   const auto add_tensors = [&](const char* role, const std::vector<ProgramTensor>& tensors) {
-    for (const auto& [tensor, address, domain] : tensors) {
+    for (const auto& [tensor, address, domain, scaling] : tensors) {
       add_row(address, tensor.byte_count(),
               fmt::format("{} {} {} {}", role, quote(tensor.name), name_of(tensor.type),
                           to_text(tensor.shape)));

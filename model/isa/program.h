@@ -10,6 +10,7 @@
 #include "model/base/dims.h"
 #include "model/config/config.h"
 #include "model/tensor/input_domain.h"
+#include "model/tensor/scaling.h"
 #include "model/tensor/tensor.h"
 
 namespace tosim {
@@ -18,7 +19,8 @@ namespace tosim {
 struct ProgramTensor {
   Tensor tensor;
   int64_t address = 0;
-  InputDomain domain;  ///< Of an input: what to draw when the user gives no values.
+  InputDomain domain;              ///< Of an input: what to draw when the user gives no values.
+  std::optional<Scaling> scaling;  ///< If its source model says what its integers stand for.
 };
 
 struct ConstantSegment {
@@ -76,7 +78,8 @@ struct Program {
   std::vector<Tensor> intermediates;  ///< Names, types and shapes only.
   std::vector<BlockRecord> blocks;    ///< In command order.
   std::vector<BufferRecord> buffers;
-  std::optional<DecoderFacts> decoder;  ///< Of a language model.
+  std::optional<DecoderFacts> decoder;    ///< Of a language model.
+  std::vector<std::string> left_to_host;  ///< The source model's operators that it does not run.
 };
 
 }  // namespace tosim

@@ -9,6 +9,7 @@
 #include "model/base/rounding.h"
 #include "model/config/config_file.h"
 #include "model/config/config_keys.h"
+#include "model/numeric/ranges.h"
 #include "program_generated.h"
 
 namespace tosim {
@@ -29,11 +30,12 @@ auto convert_all(const Items& items, Convert convert) {
 
 // Arguments are built in statements of their own, so that every compiler lays a file out alike.
 auto store_tensor(Builder& builder, const ProgramTensor& place) {
-  const auto& [tensor, address, domain] = place;
+  const auto& [tensor, address, domain, scaling] = place;
   const auto name = builder.CreateString(tensor.name);
   const auto shape = builder.CreateVector(tensor.shape);
   return stored::CreateTensor(builder, name, static_cast<uint8_t>(tensor.type), shape, address,
-                              domain.low, domain.high, domain.distinct, domain.is_unsigned);
+                              domain.low, domain.high, domain.distinct, domain.is_unsigned,
+                              scaling ? scaling->scale : 0, scaling ? scaling->zero_point : 0);
 }
 
 auto store_layer(Builder& builder, const LayerRecord& layer) {
@@ -68,6 +70,8 @@ void store_head(Builder& builder, const Program& program) {
   const auto intermediates = tables(program.intermediates, store_tensor);
   const auto layers = tables(program.layers, store_layer);
   const auto blocks = tables(program.blocks, store_block);
+  const auto left_to_host = convert_all(
+      program.left_to_host, [&](const std::string& name) { return builder.CreateString(name); });
   const DecoderFacts facts = program.decoder.value_or(DecoderFacts{});
   const stored::Decoder decoder(facts.batch, facts.tokens, facts.context, facts.layers,
                                 facts.parameters, facts.cache_bytes);
@@ -77,7 +81,7 @@ void store_head(Builder& builder, const Program& program) {
                    program.stream.size(), program.command_count, program.stream_address,
                    program.constant_bytes, &constants, &inputs, &outputs, program.inferences,
                    &layers, &intermediates, &blocks, &buffers, program.peak_activation_bytes,
-                   program.decoder ? &decoder : nullptr));
+                   program.decoder ? &decoder : nullptr, &left_to_host));
 }
 
 class ProgramReader {
@@ -92,6 +96,9 @@ class ProgramReader {
     read_memory(head);
     read_records(head);
     if (const stored::Decoder* decoder = head.decoder()) read_decoder(*decoder);
+    if (head.left_to_host() != nullptr)
+      program_.left_to_host = convert_all(
+          *head.left_to_host(), [](const flatbuffers::String* name) { return name->str(); });
     return std::move(program_);
   }
 
@@ -248,6 +255,12 @@ class ProgramReader {
         "a tensor lies outside its memory");
     require(std::isfinite(place.domain.low) && std::isfinite(place.domain.high),
             "an input's range is not finite");
+    if (stored.scale() == 0) return place;
+    require(std::isnormal(static_cast<float>(stored.scale())) && stored.scale() > 0 &&
+                width_bits(place.tensor.type) <= 32 && !is_float(place.tensor.type) &&
+                fits(place.tensor.type, stored.zero_point()),
+            "a tensor's scale or zero point is out of range");
+    place.scaling = Scaling{.scale = stored.scale(), .zero_point = stored.zero_point()};
     return place;
   }
 

@@ -6,7 +6,7 @@
 #include "model/numeric/scalar.h"
 
 /// The helper functions of the specification's pseudocode. A failed REQUIRE throws
-/// Failure::unpredictable.
+/// Failure::unpredictable, but see unpredictable.h.
 namespace tosim {
 
 inline Scalar rounded(Type type, double value) { return Scalar::of_real(round_to(type, value)); }

@@ -11,6 +11,7 @@
 #include "model/numeric/block_scale.h"
 #include "model/numeric/ranges.h"
 #include "model/numeric/real_function.h"
+#include "model/numeric/unpredictable.h"
 
 namespace tosim {
 namespace {
@@ -40,23 +41,26 @@ int64_t saturate(Type type, int64_t value) {
 
 int64_t require_shift(int64_t shift, int64_t largest) {
   if (shift < 0 || shift > largest) {
-    fail(Failure::unpredictable, "the shift is {}, and must be from 0 to {}", shift, largest);
+    report_unpredictable("the shift is {}, and must be from 0 to {}", shift, largest);
   }
-  return shift;
+  return std::clamp<int64_t>(shift, 0, largest);
 }
 
 int64_t multiply(const ElementOp& op, int64_t a, int64_t b, int64_t shift) {
   const auto product = static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
-  if (require_shift(shift, op.input_type == Type::int32 ? 63 : 0) == 0) {
-    return wrap_to(op.output_type, product);
-  }
+  shift = require_shift(shift, op.input_type == Type::int32 ? 63 : 0);
+  if (shift == 0) return wrap_to(op.output_type, product);
   return require_fit(Type::int32, ((product >> (shift - 1)) + 1) >> 1, "the shifted product");
 }
 
 int64_t divide(Type type, int64_t a, int64_t b) {
-  if (b == 0) fail(Failure::unpredictable, "{} is divided by zero", a);
+  if (b == 0) {
+    report_unpredictable("{} is divided by zero", a);
+    return 0;
+  }
   if (b == -1 && a == lowest(type)) {
-    fail(Failure::unpredictable, "{} / -1 overflows {}", a, name_of(type));
+    report_unpredictable("{} / -1 overflows {}", a, name_of(type));
+    return highest(type);
   }
   return a / b;
 }
@@ -64,19 +68,20 @@ int64_t divide(Type type, int64_t a, int64_t b) {
 int64_t subtract(Type type, int64_t a, int64_t b) {
   int64_t difference = 0;
   if (__builtin_sub_overflow(a, b, &difference)) {
-    fail(Failure::unpredictable, "{} - {} overflows {}", a, b, name_of(type));
+    report_unpredictable("{} - {} overflows {}", a, b, name_of(type));
+    return b < 0 ? highest(type) : lowest(type);
   }
   return require_fit(type, difference, "the difference");
 }
 
 int64_t shift_arithmetically(const ElementOp& op, int64_t value, int64_t shift) {
-  require_shift(shift, width_bits(op.input_type) - 1);
+  shift = require_shift(shift, width_bits(op.input_type) - 1);
   return (value >> shift) + (op.round && shift > 0 ? (value >> (shift - 1)) & 1 : 0);
 }
 
 int64_t shift_logically(const ElementOp& op, int64_t value, int64_t shift) {
   const int width = width_bits(op.input_type);
-  require_shift(shift, op.strict_domain ? width - 1 : 31);
+  shift = require_shift(shift, op.strict_domain ? width - 1 : 31);
   const uint64_t bits = static_cast<uint64_t>(value) & (UINT64_MAX >> (64 - width));
   const bool left = op.function == ElementFunction::logical_left_shift;
   return wrap_to(op.input_type, static_cast<int64_t>(left ? bits << shift : bits >> shift));
@@ -145,10 +150,10 @@ Scalar evaluate_float(const ElementOp& op, float a, float b, int64_t shift) {
   if (op.function == ElementFunction::mul) require_shift(shift, 0);
   if (op.function == ElementFunction::pow && op.strict_domain &&
       !(std::isfinite(a) && std::isfinite(b) && (a > 0 || (a == 0 && b > 0)))) {
-    fail(Failure::unpredictable,
-         "{} is raised to the power {}; both must be finite, and the base must be positive, or "
-         "zero with a positive exponent",
-         a, b);
+    report_unpredictable(
+        "{} is raised to the power {}; both must be finite, and the base must be positive, or "
+        "zero with a positive exponent",
+        a, b);
   }
   return rounded(op.output_type, real_function(op.function, a, b));
 }
@@ -167,7 +172,10 @@ Scalar convert(const ElementOp& op, Scalar value) {
   const double number = number_of(from, value);
   if (is_float(to)) return rounded(to, number);
   if (to == Type::boolean) return {number != 0 ? 1 : 0};
-  if (std::isnan(number)) fail(Failure::unpredictable, "a NaN has no value in {}", name_of(to));
+  if (std::isnan(number)) {
+    report_unpredictable("a NaN has no value in {}", name_of(to));
+    return {0};
+  }
   if (!is_float(from)) return {wrap_to(to, value.integer)};
   return {saturate(to, std::llrint(std::clamp(number, -0x1p62, 0x1p62)))};
 }
@@ -225,8 +233,8 @@ Scalar look_up(const ElementOp& op, Scalar value, const uint8_t* table) {
   const int64_t base = load_scalar(Type::int16, table + 2 * entry).integer;
   const int64_t next = load_scalar(Type::int16, table + 2 * (entry + 1)).integer;
   if (!fits(Type::int16, next - base)) {
-    fail(Failure::unpredictable, "table entries {} and {} differ by {}, which overflows int16",
-         entry, entry + 1, next - base);
+    report_unpredictable("table entries {} and {} differ by {}, which overflows int16", entry,
+                         entry + 1, next - base);
   }
   return {base * 128 + (next - base) * (position & 127)};
 }

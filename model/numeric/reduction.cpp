@@ -8,6 +8,7 @@
 #include "model/base/error.h"
 #include "model/numeric/arithmetic.h"
 #include "model/numeric/ranges.h"
+#include "model/numeric/unpredictable.h"
 
 namespace tosim {
 namespace {
@@ -37,7 +38,10 @@ bool beats(const Reduction& op, Scalar element, Scalar best) {
 }
 
 Scalar divide_by_count(const Reduction& op, const ReduceState& state) {
-  if (state.count <= 0) fail(Failure::unpredictable, "the window has no element to average");
+  if (state.count <= 0) {
+    report_unpredictable("the window has no element to average");
+    return {0};
+  }
   if (is_float(op.output_type)) {
     return rounded(op.output_type, static_cast<double>(state.value.real()) / state.count);
   }

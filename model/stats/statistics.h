@@ -180,8 +180,9 @@ struct Statistics {
   /// Each tile's units in the order of Queue::unit, then the command processor and the DRAM. Then,
   /// as far as there are any: the L2, the flash, and the processors of the groups of tiles.
   std::vector<UnitStatistics> units;
-  std::vector<LayerStatistics> layers;  ///< At least one.
-  std::optional<DecoderFacts> decoder;  ///< Of a language model.
+  std::vector<LayerStatistics> layers;    ///< At least one.
+  std::optional<DecoderFacts> decoder;    ///< Of a language model.
+  std::vector<std::string> left_to_host;  ///< As the program has them.
   /// The part of `cycles` that stands for layers which were not simulated, but are like some that
   /// were. Events, and the layers' starts and ends, count without it.
   int64_t extrapolated_cycles = 0;

@@ -193,6 +193,7 @@ std::string statistics_to_json(const Statistics& statistics) {
   Statistics copy =
       statistics;  // The lists of keys also serve decode(), so they take no constants.
   json["extrapolated"] = statistics.extrapolated_cycles > 0;
+  json["left_to_host"] = statistics.left_to_host;
   if (copy.decoder) {
     const TokenFigures figures = token_figures(statistics);
     json["tokens_per_second"] = figures.tokens_per_second;
@@ -222,6 +223,7 @@ Statistics parse_statistics(std::string_view text, const std::string& origin) {
            version, kStatisticsFormatVersion);
     Statistics statistics;
     decode(json, statistics);
+    statistics.left_to_host = json.value("left_to_host", std::vector<std::string>());
     if (json.contains("language_model"))
       decode(json["language_model"], statistics.decoder.emplace());
     statistics.config = parse_config(json.at("config").dump(), origin);

@@ -25,12 +25,16 @@ Array parse_array(const Bytes& content, const std::string& path, Type wanted) {
 
 }  // namespace
 
-Tensor parse_tensor(const Bytes& content, const std::string& path, const Tensor& declared,
-                    bool is_unsigned) {
+Array parse_array_for(const Bytes& content, const std::string& path, const Tensor& declared) {
   Array array = parse_array(content, path, declared.type);
   const bool is_flat_json = !looks_like_npy(content) && array.shape == Shape{declared.count()};
   if (is_flat_json) array.shape = declared.shape;
-  return to_tensor(array, declared, path, is_unsigned);
+  return array;
+}
+
+Tensor parse_tensor(const Bytes& content, const std::string& path, const Tensor& declared,
+                    bool is_unsigned) {
+  return to_tensor(parse_array_for(content, path, declared), declared, path, is_unsigned);
 }
 
 Tensor read_tensor(const std::string& path, const Tensor& declared, bool is_unsigned) {

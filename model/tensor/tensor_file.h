@@ -14,6 +14,9 @@ Tensor read_tensor(const std::string& path, const Tensor& declared, bool is_unsi
 Tensor parse_tensor(const Bytes& content, const std::string& path, const Tensor& declared,
                     bool is_unsigned = false);
 
+/// The values in such a file. Flat JSON takes the shape of `declared`.
+Array parse_array_for(const Bytes& content, const std::string& path, const Tensor& declared);
+
 /// Whether `next` holds the scales of a tensor whose type has them.
 bool is_scales_of(const Tensor& next, const Tensor& values);
 /// Where Arm's tools keep the scales of the tensor in this file.

@@ -25,6 +25,7 @@ Recorder::Recorder(const Program& program, const Config& config, Recording recor
                [this](int32_t tile, int64_t bytes) { note_live_bytes(tile, bytes); }) {
   statistics_.peak_activation_bytes = program.peak_activation_bytes;
   statistics_.decoder = program.decoder;
+  statistics_.left_to_host = program.left_to_host;
   list_units();
   list_layers(program);
   booked_cycles_.resize(statistics_.units.size());

@@ -6,6 +6,7 @@
 
 #include "model/isa/access.h"
 #include "model/isa/weight_codec.h"
+#include "model/numeric/unpredictable.h"
 
 namespace tosim {
 namespace {
@@ -44,10 +45,10 @@ int64_t checked_index(const IndexedCommand& indexed, const uint8_t* sram, int64_
   const int64_t table_row =
       load_scalar(Type::int32, sram + indexed.index_address + row * indexed.index_stride).integer;
   if (table_row < 0 || table_row >= indexed.table_rows) {
-    fail(Failure::unpredictable, "the index is {}, and must be from 0 to {}", table_row,
-         indexed.table_rows - 1);
+    report_unpredictable("the index is {}, and must be from 0 to {}", table_row,
+                         indexed.table_rows - 1);
   }
-  return table_row;
+  return std::clamp<int64_t>(table_row, 0, indexed.table_rows - 1);
 }
 
 void set_mark(const IndexedCommand& scatter, int64_t table_row, bool was_set, Memories& memories) {

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<Image::Tensor> places_of(const std::vector<ProgramTensor>& tensors) {
   std::vector<Image::Tensor> places;
-  for (const auto& [tensor, address, domain] : tensors) {
+  for (const auto& [tensor, address, domain, scaling] : tensors) {
     places.push_back({.name = tensor.name,
                       .type = std::string(name_of(tensor.type)),
                       .shape = tensor.shape,

@@ -15,6 +15,6 @@ Subcommand config_command();
 Subcommand workloads_command();
 Subcommand save_command();
 Subcommand reference_command();
-Subcommand install_tflite_command();
+std::vector<Subcommand> install_commands();  ///< One for each framework.
 
 }  // namespace tosim::cli

@@ -13,10 +13,11 @@ namespace tosim::cli {
 namespace {
 
 int dispatch(std::vector<std::string> words) {
-  const std::vector<Subcommand> commands = {
-      run_command(),   compile_command(),   inspect_command(),       check_command(),
-      sweep_command(), compare_command(),   config_command(),        workloads_command(),
-      save_command(),  reference_command(), install_tflite_command()};
+  std::vector<Subcommand> commands = {run_command(),      compile_command(),   inspect_command(),
+                                      check_command(),    sweep_command(),     compare_command(),
+                                      config_command(),   workloads_command(), save_command(),
+                                      reference_command()};
+  for (Subcommand& command : install_commands()) commands.push_back(std::move(command));
   const Subcommand* command = parse(commands, std::move(words), version());
   return command != nullptr ? command->action() : 0;
 }

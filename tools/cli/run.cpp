@@ -1,13 +1,16 @@
 #include "tools/driver/run.h"
 
+#include <algorithm>
 #include <memory>
 
+#include "frontends/images/image.h"
 #include "model/base/error.h"
 #include "model/stats/statistics_json.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/shared_options.h"
 #include "tools/driver/check_run.h"
+#include "tools/driver/compare_with_framework.h"
 #include "tools/driver/memory_images.h"
 #include "tools/driver/outputs.h"
 #include "tools/driver/summary.h"
@@ -29,6 +32,7 @@ struct RunArguments {
   ConfigChoice config;
   CompileArguments compile;
   std::vector<std::string> inputs;
+  std::string pixel_range;
   int64_t seed = 0;
   int64_t loop_limit = limits::kDefaultLoopIterations;
   bool timing_only = false;
@@ -44,7 +48,10 @@ struct RunArguments {
   std::string wiring;
   std::string dump_folder;
   std::string image_folder;
+  bool dequantize = false;
+  bool keep_going = false;
   bool check = false;
+  bool compare = false;
   bool what_if = false;
 };
 
@@ -54,24 +61,29 @@ std::optional<Wiring> chosen_wiring(const RunArguments& arguments) {
 }
 
 RunOptions run_options(const RunArguments& arguments) {
-  return {.compile = arguments.compile.options(),
-          .inputs = {.files = parse_tensor_files(arguments.inputs),
-                     .seed = static_cast<uint64_t>(arguments.seed),
-                     .on_note = print_note},
-          .simulation = {
-              .timing_only = arguments.timing_only,
-              .wiring = chosen_wiring(arguments),
-              .record_events = !arguments.trace_path.empty() || !arguments.report_path.empty(),
-              .record_waveforms = !arguments.vcd_path.empty(),
-              .capture_tensors = arguments.check || !arguments.dump_folder.empty(),
-              .loop_limit = arguments.loop_limit}};
+  return {
+      .compile = arguments.compile.options(),
+      .inputs = {.files = parse_tensor_files(arguments.inputs),
+                 .seed = static_cast<uint64_t>(arguments.seed),
+                 .on_note = print_note,
+                 .pixel_range = arguments.pixel_range},
+      .simulation = {
+          .timing_only = arguments.timing_only,
+          .wiring = chosen_wiring(arguments),
+          .record_events = !arguments.trace_path.empty() || !arguments.report_path.empty(),
+          .record_waveforms = !arguments.vcd_path.empty(),
+          .capture_tensors = arguments.check || arguments.compare || !arguments.dump_folder.empty(),
+          .loop_limit = arguments.loop_limit}};
 }
 
-Run run_with_progress(const Model& model, const Config& config, RunOptions options) {
+/// It goes on past unpredictable results if it has a place for that.
+Run run_with_progress(const Model& model, const Config& config, RunOptions options,
+                      std::optional<PastRequires>* going_on) {
   ProgressLine progress;
   options.simulation.on_progress = [&](const Progress& now) {
     progress.update("Simulating", now.fraction);
   };
+  if (going_on != nullptr) return run_past_requires(model, config, options, *going_on);
   return run_model(model, config, options);
 }
 
@@ -80,7 +92,9 @@ std::vector<FileContent> result_files(const RunArguments& arguments, const Model
                                       const SimulationResult& result) {
   std::vector<FileContent> files;
   if (!arguments.output_folder.empty() && !arguments.timing_only) {
-    files = tensor_files(arguments.output_folder, result.outputs, model.output_files);
+    const std::vector<Tensor> outputs =
+        arguments.dequantize ? dequantized_outputs(model, result.outputs) : result.outputs;
+    files = tensor_files(arguments.output_folder, outputs, model.output_files);
   }
   if (!arguments.stats_path.empty())
     files.push_back(text_file(arguments.stats_path, statistics_to_json(result.statistics)));
@@ -99,12 +113,19 @@ std::vector<FileContent> result_files(const RunArguments& arguments, const Model
 
 void check_request(const RunArguments& arguments, const Model& model) {
   if (arguments.timing_only &&
-      (arguments.check || !arguments.dump_folder.empty() || !arguments.image_folder.empty())) {
+      (arguments.check || arguments.compare || !arguments.dump_folder.empty() ||
+       !arguments.image_folder.empty())) {
     fail(Failure::bad_input,
-         "--check, --dump and --readmemh need values, which --timing-only leaves out");
+         "--check, --compare, --dump and --readmemh need values, which --timing-only leaves out");
   }
   if (arguments.check || arguments.what_if)
     graph_of(model, arguments.check ? "--check" : "--what-if");
+  if (arguments.compare) require_framework(model);
+  const auto is_quantized = [&](const Tensor& output) {
+    return scaling_of(model, output.name).has_value();
+  };
+  if (arguments.dequantize && std::ranges::none_of(declared_outputs(model), is_quantized))
+    print_note("the model gives no output a scale, so --dequantize changes nothing");
   require_writable({arguments.stats_path, arguments.dram_trace_path, arguments.trace_path,
                     arguments.report_path, arguments.vcd_path},
                    arguments.output_folder, model.file);
@@ -129,7 +150,9 @@ int run(const RunArguments& arguments) {
   }
   MemoryImages images;
   if (!arguments.image_folder.empty()) images.attach(options.simulation);
-  const Run run = run_with_progress(model, config, options);
+  std::optional<PastRequires> going_on;
+  const Run run =
+      run_with_progress(model, config, options, arguments.keep_going ? &going_on : nullptr);
   // The dump is what shows the cause of a mismatch, so it does not wait for the check.
   if (!arguments.dump_folder.empty()) write_outputs(dump_files(arguments.dump_folder, run.result));
   const int64_t checked = arguments.check ? check_run(*model.graph, run, arguments.loop_limit) : 0;
@@ -153,42 +176,54 @@ int run(const RunArguments& arguments) {
   if (arguments.what_if)
     print("\n" + describe_what_if(what_if(model, run.result.statistics, run.inputs, options.compile,
                                           arguments.loop_limit)));
-  return 0;
+  if (!arguments.compare) return 0;
+  const FrameworkComparison comparison = compare_with_framework(model, run);
+  print("\n" + comparison.text);
+  return comparison.agrees ? 0 : static_cast<int>(Failure::mismatch);
 }
 
 std::vector<Option> own_options(RunArguments& to) {
-  return {
-      {"-i,--input", "[NAME=]FILE", "An input, as .npy; without a name, the next one", &to.inputs},
-      {"--seed", "N", "For the inputs that are not given (default 0)", &to.seed},
-      {"-o,--output", "DIR", "Write each output as a .npy file", &to.output_folder},
-      {"--timing-only", "", "Give the same cycles sooner, without values", &to.timing_only},
-      {"--check", "", "Compare every tensor with the reference interpreter", &to.check},
-      {"--stats", "FILE", "Write the statistics as JSON", &to.stats_path},
-      {"--report", "FILE", "Write an HTML report", &to.report_path},
-      {"--trace", "FILE", "Write a Perfetto trace", &to.trace_path},
-      {.names = "--trace-detail",
-       .value_name = "LEVEL",
-       .help = "auto, commands, phases or layers",
-       .target = &to.trace_detail,
-       .choices = trace_detail_names()},
-      {"--vcd", "FILE", "Write waveforms of the units, queues and semaphores", &to.vcd_path},
-      {.names = "--wiring",
-       .value_name = "HOW",
-       .help = "sockets, or direct, which is quicker and the default for --timing-only",
-       .target = &to.wiring,
-       .choices = wiring_names()},
-      {"--what-if", "", "Run again with each main resource doubled", &to.what_if},
-      {"--dump", "DIR", "Write the intermediate tensors as .npy files", &to.dump_folder},
-      {"--readmemh", "DIR", "Write the memory before and after, for a test bench",
-       &to.image_folder},
-      {"--dram-trace", "FILE", "Write the DRAM accesses for DRAMsim3", &to.dram_trace_path},
-      {"--top", "N", "How many layers the summary lists (default 8)", &to.top_layers},
-      {"-q,--quiet", "", "Print no summary", &to.quiet},
-      {.names = "--loop-limit",
-       .value_name = "N",
-       .help = fmt::format("Iterations allowed to a WHILE_LOOP (default {})", to.loop_limit),
-       .target = &to.loop_limit,
-       .minimum = 1}};
+  return {{"-i,--input", "[NAME=]FILE",
+           "An input, as .npy or a picture; without a name, the next one", &to.inputs},
+          {.names = "--pixel-range",
+           .value_name = "RANGE",
+           .help = "Of a picture: 0..1, -1..1, 0..255 or imagenet",
+           .target = &to.pixel_range,
+           .choices = pixel_range_names()},
+          {"--seed", "N", "For the inputs that are not given (default 0)", &to.seed},
+          {"-o,--output", "DIR", "Write each output as a .npy file", &to.output_folder},
+          {"--dequantize", "", "Write quantised outputs as real numbers", &to.dequantize},
+          {"--timing-only", "", "Give the same cycles sooner, without values", &to.timing_only},
+          {"--check", "", "Compare every tensor with the reference interpreter", &to.check},
+          {"--compare", "", "Compare with LiteRT, ONNX Runtime or PyTorch on the same inputs",
+           &to.compare},
+          {"--keep-going", "", "Go on past results that TOSA calls unpredictable", &to.keep_going},
+          {"--stats", "FILE", "Write the statistics as JSON", &to.stats_path},
+          {"--report", "FILE", "Write an HTML report", &to.report_path},
+          {"--trace", "FILE", "Write a Perfetto trace", &to.trace_path},
+          {.names = "--trace-detail",
+           .value_name = "LEVEL",
+           .help = "auto, commands, phases or layers",
+           .target = &to.trace_detail,
+           .choices = trace_detail_names()},
+          {"--vcd", "FILE", "Write waveforms of the units, queues and semaphores", &to.vcd_path},
+          {.names = "--wiring",
+           .value_name = "HOW",
+           .help = "sockets, or direct, which is quicker and the default for --timing-only",
+           .target = &to.wiring,
+           .choices = wiring_names()},
+          {"--what-if", "", "Run again with each main resource doubled", &to.what_if},
+          {"--dump", "DIR", "Write the intermediate tensors as .npy files", &to.dump_folder},
+          {"--readmemh", "DIR", "Write the memory before and after, for a test bench",
+           &to.image_folder},
+          {"--dram-trace", "FILE", "Write the DRAM accesses for DRAMsim3", &to.dram_trace_path},
+          {"--top", "N", "How many layers the summary lists (default 8)", &to.top_layers},
+          {"-q,--quiet", "", "Print no summary", &to.quiet},
+          {.names = "--loop-limit",
+           .value_name = "N",
+           .help = fmt::format("Iterations allowed to a WHILE_LOOP (default {})", to.loop_limit),
+           .target = &to.loop_limit,
+           .minimum = 1}};
 }
 
 }  // namespace

@@ -62,12 +62,17 @@ void ModelArguments::add_to(Subcommand& command) {
   command.options.insert(
       command.options.end(),
       {{.names = "MODEL",
-        .help = "A TOSA file, a desc.json or its folder, a .tflite file, a Hugging Face "
-                "config.json, a topology CSV, a compiled program, or builtin:NAME",
+        .help =
+            "A TOSA file, a desc.json or its folder, a .tflite, .onnx or .pt2 file, a Hugging Face "
+            "config.json, a topology CSV, a compiled program, or builtin:NAME",
         .target = &source,
         .required = true},
        {"--input-shape", "[NAME=]SHAPE", "The shape of an input that the model leaves open",
         &input_shapes},
+       {"--until", "TENSOR", "Cut the model there, and make that an output; may repeat", &until},
+       {"--quantize", "", "Make int8 of a float model of ONNX or PyTorch", &quantize},
+       {"--calibration", "FILE", "Samples of the inputs for that, as .npy or .npz",
+        &calibration_path},
        {"--tokens", "N", "Of a language model, taken at once: 1 is decoding, more is prefill",
         &tokens},
        {"--context", "N", "Its tokens that are cached already", &context},
@@ -76,7 +81,11 @@ void ModelArguments::add_to(Subcommand& command) {
 }
 
 Model ModelArguments::load(std::vector<TensorFile> input_files) const {
-  LoadOptions options{.input_files = std::move(input_files), .on_note = print_note};
+  LoadOptions options{.input_files = std::move(input_files),
+                      .until = until,
+                      .quantize = quantize || !calibration_path.empty(),
+                      .calibration_path = calibration_path,
+                      .on_note = print_note};
   for (const std::string& word : input_shapes) {
     options.input_shapes.push_back(parse_input_shape(word));
   }

@@ -14,10 +14,13 @@ namespace tosim::cli {
 /// -c, --set and -O0.
 void add_config_options(Subcommand& command, ConfigChoice& choice);
 
-/// MODEL, --input-shape, and the options of a language model.
+/// MODEL, and the options that say how it is read.
 struct ModelArguments {
   std::string source;
   std::vector<std::string> input_shapes;
+  std::vector<std::string> until;
+  bool quantize = false;
+  std::string calibration_path;
   std::string tokens;
   std::string context;
   std::string batch;

@@ -60,15 +60,33 @@ size_t find_input(std::span<const Tensor> declared, const std::string& name) {
 }
 
 std::vector<InputDomain> input_domains(const Model& model) {
-  if (model.graph) return input_domains(*model.graph);
   std::vector<InputDomain> domains;
-  for (const ProgramTensor& input : model.program->inputs) domains.push_back(input.domain);
+  if (model.program) {
+    for (const ProgramTensor& input : model.program->inputs) domains.push_back(input.domain);
+    return domains;
+  }
+  domains = input_domains(*model.graph);
+  const std::vector<Tensor> declared = declared_inputs(model);
+  for (const auto& [name, domain] : model.imported.domains)
+    domains[find_input(declared, name)] = domain;
   return domains;
+}
+
+std::vector<WantedInput> wanted_inputs(const Model& model) {
+  const std::vector<InputDomain> domains = input_domains(model);
+  std::vector<WantedInput> wanted;
+  for (const Tensor& declared : declared_inputs(model)) {
+    wanted.push_back({.declared = declared,
+                      .is_unsigned = domains[wanted.size()].is_unsigned,
+                      .scaling = scaling_of(model, declared.name)});
+  }
+  return wanted;
 }
 
 std::vector<Tensor> gather_inputs(const Model& model, const InputOptions& options) {
   std::vector<Tensor> inputs = declared_inputs(model);
   const std::vector<InputDomain> domains = input_domains(model);
+  const std::vector<WantedInput> wanted = wanted_inputs(model);
   const std::vector<std::string> given = assign_files(inputs, options.files);
   const std::vector<std::string> described = assign_files(inputs, model.input_files);
   for (const Tensor& tensor : options.tensors) inputs[find_input(inputs, tensor.name)] = tensor;
@@ -79,7 +97,7 @@ std::vector<Tensor> gather_inputs(const Model& model, const InputOptions& option
     const std::string& path = given[index].empty() ? described[index] : given[index];
     if (!input.data.empty()) continue;
     if (!path.empty()) {
-      input = read_tensor(path, input, domains[index].is_unsigned);
+      input = input_from_file(path, options.pixel_range, wanted[index], options.on_note);
     } else if (options.draw_missing) {
       input = draw_tensor(input, domains[index], options.seed);
       drawn.push_back(input);

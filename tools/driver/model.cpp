@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "frontends/decoder/hugging_face.h"
-#include "frontends/tflite/tflite.h"
+#include "frontends/foreign/import_model.h"
 #include "frontends/topology/topology.h"
 #include "frontends/workloads/workloads.h"
 #include "model/base/error.h"
@@ -13,6 +13,7 @@
 #include "model/base/spelling.h"
 #include "model/isa/program_file.h"
 #include "model/tensor/npy.h"
+#include "tools/driver/cut_graph.h"
 #include "tosa/file/read_graph.h"
 
 namespace tosim {
@@ -29,7 +30,8 @@ constexpr size_t kListedTensors = 8;
   // Text in another encoding gets a message of its own from this.
   const bool is_blank = content.size() < 4096 && trim(text_of(content, path)).empty();
   fail(Failure::bad_input,
-       "{} {}; a model is a TOSA flatbuffer or its text form, a desc.json, a .tflite file, a "
+       "{} {}; a model is a TOSA flatbuffer or its text form, a desc.json, a .tflite or .onnx "
+       "file, a file of torch.export.save, a "
        "Hugging Face config.json, a topology CSV or a compiled program",
        path, is_blank ? "is empty" : "is not in a format that tosim reads");
 }
@@ -39,8 +41,10 @@ Model read_model(const Bytes& content, const std::string& path, const LoadOption
   Model model{.source = path, .file = path};
   if (is_program_file(content)) {
     model.program = read_program(content, path);
-  } else if (looks_like_tflite(content)) {
-    model.graph = read_tflite(content, path, options);
+  } else if (const Framework* framework = framework_of(content)) {
+    ImportedModel imported = import_model(*framework, content, path, options);
+    model.graph = std::move(imported.graph);
+    model.imported = std::move(imported.facts);
   } else if (looks_like_graph(content)) {
     model.graph = read_graph(content, path);
   } else if (is_topology(content)) {
@@ -87,6 +91,8 @@ Model load_source(const std::string& source, const LoadOptions& options) {
   const bool is_folder = fs::is_directory(path, ignored);
   if (is_folder) path = description_in(path);
   const Bytes content = read_file(path);
+  if (arguments.empty() && framework_of(content) != nullptr)
+    return read_model(content, path, options);
   const bool is_case = looks_like_case(content) || (is_folder && path.ends_with("desc.json"));
   if (!is_case && !looks_like_graph(content) && looks_like_hugging_face_config(content))
     return model_of(read_hugging_face_config(content, path, arguments, options.on_note), path);
@@ -94,6 +100,14 @@ Model load_source(const std::string& source, const LoadOptions& options) {
     fail(Failure::bad_input, "{} is no Hugging Face config.json, so it cannot take {}", path,
          quote(arguments.substr(1)));
   return is_case ? load_case(read_case(path), options) : read_model(content, path, options);
+}
+
+/// What was known of the whole model does not hold for a part of it.
+void cut_model(Model& model, const std::vector<std::string>& names) {
+  model.graph = cut_graph(graph_of(model, "--until"), names);
+  model.output_files.clear();
+  model.decoder.reset();
+  model.shortened.reset();
 }
 
 /// A shape that was asked for and could not be had must not pass unnoticed.
@@ -132,6 +146,11 @@ Model load_model(const std::string& source, const LoadOptions& options) {
   Model model = load_source(source, options);
   model.source = source + options.decoder_arguments;
   require_shapes(model, options.input_shapes);
+  if (model.imported.framework != nullptr) return model;
+  if (options.quantize)
+    fail(Failure::bad_input, "{} cannot be quantised; that needs a model of ONNX or PyTorch",
+         source);
+  if (!options.until.empty()) cut_model(model, options.until);
   return model;
 }
 
@@ -178,6 +197,18 @@ std::vector<Tensor> declared_inputs(const Model& model) {
 std::vector<Tensor> declared_outputs(const Model& model) {
   return model.graph ? declared(*model.graph, model.graph->main().outputs)
                      : declared(model.program->outputs);
+}
+
+std::optional<Scaling> scaling_of(const Model& model, const std::string& name) {
+  if (model.program) {
+    for (const auto* ends : {&model.program->inputs, &model.program->outputs}) {
+      for (const ProgramTensor& end : *ends) {
+        if (end.tensor.name == name) return end.scaling;
+      }
+    }
+  }
+  const auto found = model.imported.scalings.find(name);
+  return found == model.imported.scalings.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::string list_tensors(std::span<const Tensor> tensors) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "frontends/foreign/import_facts.h"
 #include "frontends/load_options.h"
 #include "frontends/seeded_model.h"
 #include "model/isa/program.h"
@@ -23,11 +24,12 @@ struct Model {
   std::vector<TensorFile> output_files;  ///< From a desc.json; the paths are as it gives them.
   std::optional<DecoderFacts> decoder;   ///< Of a language model's graph.
   std::optional<ShortenedGraph> shortened;
+  ImportFacts imported;
 };
 
-/// Loads a TOSA file, a program, a desc.json or a folder with one, a TFLite file, a topology CSV, a
-/// Hugging Face config.json or its folder, which ",KEY=VALUE" may follow, or a built-in workload.
-/// The content of a file decides what it is, never its name.
+/// Loads a TOSA file, a program, a desc.json or a folder with one, a framework's model, a topology
+/// CSV, a Hugging Face config.json or its folder, which ",KEY=VALUE" may follow, or a built-in
+/// workload. The content of a file decides what it is, never its name.
 Model load_model(const std::string& source, const LoadOptions& options = {});
 
 /// The model that a desc.json names, with its input and output files.
@@ -42,6 +44,9 @@ void require_weights(const Model& model, const std::string& purpose);
 /// The names, types and shapes of the model's inputs or outputs, in order and without data.
 std::vector<Tensor> declared_inputs(const Model& model);
 std::vector<Tensor> declared_outputs(const Model& model);
+
+/// What the integers of an input or an output stand for, if the model says.
+std::optional<Scaling> scaling_of(const Model& model, const std::string& name);
 
 /// For messages: "'image' (int8 [1, 32, 32, 3]), ...", cut short if there are many.
 std::string list_tensors(std::span<const Tensor> tensors);

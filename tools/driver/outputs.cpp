@@ -164,7 +164,7 @@ void write_outputs(std::span<const FileContent> files) {
   }
 }
 
-std::vector<FileContent> dump_files(const std::string& folder, const SimulationResult& result) {
+std::vector<Tensor> whole_tensors(const SimulationResult& result) {
   std::vector<Tensor> tensors = result.outputs;
   for (const CapturedTensor& captured : result.captured) {
     const auto is_same = [&](const Tensor& output) { return output.name == captured.tensor.name; };
@@ -173,7 +173,19 @@ std::vector<FileContent> dump_files(const std::string& folder, const SimulationR
     if (is_whole && std::none_of(result.outputs.begin(), result.outputs.end(), is_same))
       tensors.push_back(captured.tensor);
   }
-  return tensor_files(folder, tensors);
+  return tensors;
+}
+
+std::vector<FileContent> dump_files(const std::string& folder, const SimulationResult& result) {
+  return tensor_files(folder, whole_tensors(result));
+}
+
+std::vector<Tensor> dequantized_outputs(const Model& model, std::vector<Tensor> outputs) {
+  for (Tensor& output : outputs) {
+    if (const std::optional<Scaling> scaling = scaling_of(model, output.name))
+      output = dequantized(output, *scaling);
+  }
+  return outputs;
 }
 
 }  // namespace tosim

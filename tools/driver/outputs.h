@@ -23,8 +23,14 @@ std::vector<FileContent> tensor_files(const std::string& folder, std::span<const
                                       std::span<const TensorFile> names = {},
                                       ArrayStyle style = ArrayStyle::numbers);
 
-/// The same for the outputs and the captured tensors of a run.
+/// The outputs of a run, and the tensors that it captured whole.
+std::vector<Tensor> whole_tensors(const SimulationResult& result);
+
+/// The files of those.
 std::vector<FileContent> dump_files(const std::string& folder, const SimulationResult& result);
+
+/// The outputs, with real numbers for those that the model says are quantised.
+std::vector<Tensor> dequantized_outputs(const Model& model, std::vector<Tensor> outputs);
 
 FileContent text_file(const std::string& path, std::string text);
 

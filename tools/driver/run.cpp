@@ -20,6 +20,17 @@ std::vector<int64_t> time_layers(const Program& program) {
   return cycles;
 }
 
+/// Adds what the source model says beyond its graph.
+void add_import_facts(const Model& model, Program& program) {
+  const std::vector<InputDomain> domains = input_domains(model);
+  for (size_t number = 0; number < domains.size(); ++number)
+    program.inputs[number].domain = domains[number];
+  for (auto* ends : {&program.inputs, &program.outputs}) {
+    for (ProgramTensor& end : *ends) end.scaling = scaling_of(model, end.tensor.name);
+  }
+  program.left_to_host = model.imported.left_to_host;
+}
+
 }  // namespace
 
 Program compile_and_time(const Graph& graph, const Config& config, CompileOptions options) {
@@ -29,7 +40,12 @@ Program compile_and_time(const Graph& graph, const Config& config, CompileOption
 
 Program program_for(const Model& model, const Config& config, CompileOptions options) {
   options.decoder = model.decoder;
-  if (model.graph) return compile_and_time(*model.graph, config, options);
+  options.earlier_names = model.imported.earlier_names;
+  if (model.graph) {
+    Program program = compile_and_time(*model.graph, config, options);
+    if (model.imported.framework != nullptr) add_import_facts(model, program);
+    return program;
+  }
   if (options.inferences != 1 && options.inferences != model.program->inferences) {
     graph_of(model, "another number of inferences");
   }
@@ -51,6 +67,20 @@ Program compile_whole(const Model& model, const Config& config, const CompileOpt
   graph_of(model, "compiling");
   require_weights(model, "a compiled program");
   return program_for(model, config, options);
+}
+
+Run run_past_requires(const Model& model, const Config& config, RunOptions options,
+                      std::optional<PastRequires>& going_on) {
+  try {
+    return run_model(model, config, options);
+  } catch (const Error& error) {
+    if (error.failure() != Failure::unpredictable) throw;
+    options.inputs.on_note(fmt::format(
+        "going on past this, and any later result that TOSA leaves open: {}", error.what()));
+  }
+  going_on.emplace();
+  options.inputs.on_note = [](const std::string& /*said_already*/) {};
+  return run_model(model, config, options);
 }
 
 Run run_model(const Model& model, const Config& config, const RunOptions& options) {

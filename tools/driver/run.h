@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "compiler/compile.h"
+#include "model/numeric/unpredictable.h"
 #include "sim/simulate.h"
 #include "tools/driver/inputs.h"
 #include "tools/driver/model.h"
@@ -33,5 +34,10 @@ struct Run {
 
 /// Gathers the inputs, compiles and simulates. A bad input is found before the compiler starts.
 Run run_model(const Model& model, const Config& config, const RunOptions& options = {});
+
+/// Likewise, but a failed REQUIRE is only noted. The run then starts again under `going_on`, which
+/// the caller keeps for as long as it computes with the same values.
+Run run_past_requires(const Model& model, const Config& config, RunOptions options,
+                      std::optional<PastRequires>& going_on);
 
 }  // namespace tosim

@@ -107,6 +107,12 @@ std::string extrapolation_row(const Statistics& statistics) {
              "of the cycles, from layers that are alike");
 }
 
+std::string host_row(const Statistics& statistics) {
+  if (statistics.left_to_host.empty()) return "";
+  return row("Left to host", with_commas(std::ssize(statistics.left_to_host)),
+             "not in these figures: " + operators_text(statistics.left_to_host));
+}
+
 /// Nothing for a memory that the NPU lacks.
 std::string traffic_row(std::string_view label, const LevelStatistics& level) {
   if (level.peak_bytes_per_cycle == 0) return "";
@@ -168,8 +174,8 @@ std::string layer_table(const Statistics& statistics, int64_t count) {
 std::string summarize_run(const std::string& model, const Statistics& statistics,
                           int64_t layer_count) {
   return heading(model, statistics.config) + time_rows(statistics) + extrapolation_row(statistics) +
-         token_rows(statistics) + work_rows(statistics) + estimate_rows(statistics) +
-         layer_table(statistics, layer_count);
+         host_row(statistics) + token_rows(statistics) + work_rows(statistics) +
+         estimate_rows(statistics) + layer_table(statistics, layer_count);
 }
 
 std::string summarize_program(const std::string& model, const Program& program) {

@@ -51,6 +51,7 @@ std::string model_digest(const Model& model) {
   if (const auto& facts = model.decoder;
       facts && !model.file.empty())  // And what follows its path.
     text += std::filesystem::path(model.source).filename().string();
+  text += std::filesystem::path(model.imported.folder).filename().string();
   for (const TensorFile& input : model.input_files) text += digest_of(read_file(input.path).span());
   return text;
 }

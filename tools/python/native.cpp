@@ -17,6 +17,7 @@
 #include "model/stats/statistics_json.h"
 #include "model/tensor/array.h"
 #include "tools/driver/check_run.h"
+#include "tools/driver/compare_with_framework.h"
 #include "tools/driver/config_choice.h"
 #include "tools/driver/run.h"
 #include "tools/driver/summary.h"
@@ -38,6 +39,14 @@ using NamedArrays = std::vector<std::tuple<std::string, std::string, Shape, std:
 struct Result {
   std::string model;
   SimulationResult simulation;
+  std::string comparison;
+};
+
+/// What to do with a run beyond its simulation.
+struct RunChecks {
+  bool check = false;
+  bool compare = false;
+  bool keep_going = false;
 };
 
 py::str text(std::string_view bytes) {
@@ -53,6 +62,17 @@ void check_signals() {
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
 
+py::dict scalings(const Model& model) {
+  py::dict by_name;
+  for (const std::vector<Tensor>& ends : {declared_inputs(model), declared_outputs(model)}) {
+    for (const Tensor& end : ends) {
+      if (const std::optional<Scaling> scaling = scaling_of(model, end.name))
+        by_name[text(end.name)] = py::make_tuple(scaling->scale, scaling->zero_point);
+    }
+  }
+  return by_name;
+}
+
 py::list infos(const std::vector<Tensor>& tensors) {
   py::list list;
   for (const Tensor& tensor : tensors)
@@ -60,8 +80,11 @@ py::list infos(const std::vector<Tensor>& tensors) {
   return list;
 }
 
-Model load(const std::string& source, const NamedShapes& shapes) {
-  LoadOptions options{.on_note = warn};
+Model load(const std::string& source, const NamedShapes& shapes,
+           const std::vector<std::string>& until, bool quantize,
+           const std::string& calibration_path) {
+  LoadOptions options{
+      .until = until, .quantize = quantize, .calibration_path = calibration_path, .on_note = warn};
   for (const auto& [name, shape] : shapes) options.input_shapes.push_back({name, shape});
   return load_model(source, options);
 }
@@ -78,36 +101,43 @@ std::vector<Tensor> tensors_of(const Model& model, const NamedArrays& arrays) {
   if (arrays.size() > declared.size())
     fail(Failure::bad_input, "{} inputs are given, but the model's are: {}", arrays.size(),
          list_tensors(declared));
-  const std::vector<InputDomain> domains = input_domains(model);
+  const std::vector<WantedInput> wanted = wanted_inputs(model);
   std::vector<Tensor> tensors;
   for (const auto& [name, dtype, shape, data] : arrays) {
     const size_t index = name.empty() ? tensors.size() : find_input(declared, name);
-    tensors.push_back(
-        to_tensor({dtype, shape, false, Bytes(std::vector<uint8_t>(data.begin(), data.end()))},
-                  declared[index], "the array", domains[index].is_unsigned));
+    const Array array{dtype, shape, false, Bytes(std::vector<uint8_t>(data.begin(), data.end()))};
+    tensors.push_back(input_from_array(array, "the array", wanted[index], warn));
   }
   return tensors;
 }
 
 Result run(const Model& model, const ConfigChoice& config, const CompileOptions& compiling,
-           const NamedArrays& arrays, std::optional<uint64_t> seed, bool timing_only, bool check,
-           int64_t loop_limit, const std::optional<std::string>& wiring) {
-  if (check && timing_only)
-    fail(Failure::bad_input, "check needs values, which timing_only leaves out");
-  if (check) graph_of(model, "check");
+           const NamedArrays& arrays, std::optional<uint64_t> seed, bool timing_only,
+           const RunChecks& checks, int64_t loop_limit, const std::optional<std::string>& wiring) {
+  if ((checks.check || checks.compare) && timing_only)
+    fail(Failure::bad_input, "{} needs values, which timing_only leaves out",
+         checks.check ? "check" : "compare");
+  if (checks.check) graph_of(model, "check");
+  if (checks.compare) require_framework(model);
   RunOptions options{compiling,
                      {.tensors = tensors_of(model, arrays), .seed = seed.value_or(0)},
                      {.timing_only = timing_only,
                       .record_events = true,
-                      .capture_tensors = check,
+                      .capture_tensors = checks.check || checks.compare,
                       .loop_limit = loop_limit,
                       .on_progress = [](const Progress& /*now*/) { check_signals(); }}};
   if (wiring) options.simulation.wiring = wiring_named(*wiring);
-  if (!seed) options.inputs.on_note = warn;
-  Run done = run_model(model, resolve_config(config, model), options);
-  if (check) check_run(*model.graph, done, loop_limit);
+  if (!seed || checks.keep_going) options.inputs.on_note = warn;
+  const Config resolved = resolve_config(config, model);
+  std::optional<PastRequires> going_on;
+  Run done = checks.keep_going ? run_past_requires(model, resolved, options, going_on)
+                               : run_model(model, resolved, options);
+  if (checks.check) check_run(*model.graph, done, loop_limit);
+  const FrameworkComparison comparison =
+      checks.compare ? compare_with_framework(model, done) : FrameworkComparison{.agrees = true};
+  if (!comparison.agrees) fail(Failure::mismatch, "{}", comparison.text);
   done.result.captured.clear();
-  return {model.source, std::move(done.result)};
+  return {model.source, std::move(done.result), comparison.text};
 }
 
 py::list outputs_of(const Result& result) {
@@ -125,12 +155,14 @@ void define_types(py::module_& module) {
   py::class_<ConfigChoice>(module, "ConfigChoice")
       .def(py::init<std::string, std::vector<std::string>>());
   py::class_<CompileOptions>(module, "CompileOptions").def(py::init(&compile_options));
+  py::class_<RunChecks>(module, "RunChecks").def(py::init<bool, bool, bool>());
   const py::class_<Sweep> sweep(module, "Sweep");
   py::class_<Model>(module, "Model")
       .def("source", [](const Model& model) { return text(model.source); })
       .def("is_compiled", [](const Model& model) { return model.program.has_value(); })
       .def("inputs", [](const Model& model) { return infos(declared_inputs(model)); })
       .def("outputs", [](const Model& model) { return infos(declared_outputs(model)); })
+      .def("scalings", &scalings)
       .def("describe",
            [](const Model& model) {
              return text(model.graph ? describe_graph(*model.graph)
@@ -143,6 +175,7 @@ void define_types(py::module_& module) {
       });
   py::class_<Result>(module, "Result")
       .def("outputs", &outputs_of)
+      .def("comparison", [](const Result& result) { return text(result.comparison); })
       .def("statistics_json",
            [](const Result& result) { return statistics_to_json(result.simulation.statistics); })
       .def("summary",

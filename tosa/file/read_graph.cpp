@@ -288,9 +288,11 @@ class GraphReader {
 
 }  // namespace
 
-Graph read_graph(const Bytes& content, const std::string& path) {
+Graph read_graph(const Bytes& content, const std::string& path, const Bytes& outside) {
   try {
-    return GraphReader(open_tosa_file(content, path)).read();
+    TosaFile file = open_tosa_file(content, path);
+    if (!outside.empty()) file.outside = outside;
+    return GraphReader(std::move(file)).read();
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with(path)) throw;
     fail(error.failure(), "{}: {}", path, error.what());

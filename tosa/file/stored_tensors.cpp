@@ -40,13 +40,13 @@ Bytes stored_bytes(const TosaFile& file, const Fields& entry, const std::string&
                         : file.content.slice(data.data() - file.content.data(), std::ssize(data));
   }
   const auto size = static_cast<uint64_t>(entry.integer((prefix + "size").c_str()));
-  const auto file_size = static_cast<uint64_t>(file.content.size());
+  const auto file_size = static_cast<uint64_t>(file.outside.size());
   if (offset > file_size || size > file_size - offset) {
     fail(Failure::bad_input,
          "the data of tensor {} lies past the end of the file, which is truncated",
          quote(entry.text("name")));
   }
-  return file.content.slice(static_cast<int64_t>(offset), static_cast<int64_t>(size));
+  return file.outside.slice(static_cast<int64_t>(offset), static_cast<int64_t>(size));
 }
 
 Bytes decode_elements(const Tensor& tensor, const Bytes& stored, TosaVersion version) {

@@ -160,6 +160,7 @@ TosaFile open_tosa_file(const Bytes& content, const std::string& path) {
   TosaFile file = is_binary(content) ? TosaFile{content, verified_version(content)}
                                      : parse_text(text_of(content, path));
   file.root = Fields(layout_of(file.version).schema.data(), file.content.data());
+  file.outside = file.content;
   check_features(file.root);
   return file;
 }

@@ -12,6 +12,7 @@ struct TosaFile {
   Bytes content;  ///< Binary, even if the file was text.
   TosaVersion version = TosaVersion::v1_0;
   Fields root;
+  Bytes outside;  ///< In which the tensors with an offset have their data.
 };
 
 /// Failures are Failure::bad_input, and leave naming the file to the caller.

@@ -1,6 +1,7 @@
 #include "tosa/reference/data_movement.h"
 
 #include "model/base/dims.h"
+#include "model/numeric/unpredictable.h"
 
 namespace tosim {
 namespace {
@@ -67,12 +68,13 @@ int64_t indexed_row(const Evaluation& evaluation, int64_t place, int64_t row_cou
   const Tensor& indices = evaluation.inputs[1];
   const int64_t rows = evaluation.inputs[0].shape[1];
   const int64_t row = indices.at(place).integer;
-  if (row < 0 || row > rows - row_count) {
+  const int64_t nearest = std::clamp<int64_t>(row, 0, std::max<int64_t>(0, rows - row_count));
+  if (rows < row_count || (row != nearest && !goes_past_requires())) {
     evaluation.fail_at(
         indices, place, Failure::unpredictable,
         fmt::format("the index is {}, and must be from 0 to {}", row, rows - row_count));
   }
-  return place / indices.shape[1] * rows + row;
+  return place / indices.shape[1] * rows + nearest;
 }
 
 }  // namespace

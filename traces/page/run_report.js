@@ -22,6 +22,8 @@ function showHeadline() {
       [`${figure(run.joules_per_token * 1e3)} mJ`, "a token, estimated"], [`${figure(run.kv_cache_bytes / 2 ** 20)} MiB`, "of cached keys and values"],
     );
   }
+  byId("host").hidden = run.left_to_host.length === 0;
+  byId("host").textContent = `Left to the host, and not in these figures: ${run.left_to_host.join(", ")}.`;
   byId("extrapolated").hidden = !run.extrapolated;
   for (const [value, label] of cards) {
     const card = add(byId("cards"), "div");
@@ -92,7 +94,6 @@ function groupRow({ name, layers: places }) {
 function showLayers() {
   const columns = [
     { title: "Layer", value: (layer) => layer.name },
-    { title: "Times", value: (layer) => layer.repeats, text: figure },
     { title: "Operators", value: (layer) => layer.operators.join(" ") },
     { title: "Start", value: (layer) => layer.start_cycle, text: figure },
     { title: "Cycles", value: (layer) => layer.cycles, text: figure },
@@ -101,6 +102,7 @@ function showLayers() {
     { title: "Energy (µJ)", value: (layer) => layer.energy_pj / 1e6, text: figure },
     { title: "Bound", value: (layer) => layer.bound },
     { title: "Placement", value: (layer) => layer.placement },
+    { title: "Times", value: (layer) => layer.repeats, text: figure },
   ];
   const show = sortableTable(byId("layers"), columns, (layer) => {
     showTime(layer.start_cycle, layer.end_cycle);

@@ -1,4 +1,5 @@
 #include "sim/timing/tile/dma_channel.h"
+#include "model/numeric/unpredictable.h"
 
 #include <algorithm>
 #include <array>
@@ -107,10 +108,11 @@ std::vector<int64_t> DmaChannel::read_indices(const IndexedCommand& indexed) {
     const int64_t table_row =
         load_scalar(Type::int32, indices + row * indexed.index_stride).integer;
     if (table_row < 0 || table_row >= indexed.table_rows) {
-      fail(Failure::unpredictable, "an index of {} is {}, and must be from 0 to {}",
-           indexed.scatter ? "SCATTER" : "GATHER", table_row, indexed.table_rows - 1);
+      report_unpredictable("an index of {} is {}, and must be from 0 to {}",
+                           indexed.scatter ? "SCATTER" : "GATHER", table_row,
+                           indexed.table_rows - 1);
     }
-    table_rows.push_back(table_row);
+    table_rows.push_back(std::clamp<int64_t>(table_row, 0, indexed.table_rows - 1));
   }
   return table_rows;
 }

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "compiler/map/estimate.h"
+#include "model/base/temporary_folder.h"
 #include "test/compiler/planned_network.h"
 #include "test/support/expect_failure.h"
-#include "test/support/temporary_folder.h"
 
 namespace tosim {
 namespace {

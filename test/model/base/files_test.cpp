@@ -6,13 +6,14 @@
 #include <unistd.h>
 
 #include <array>
+#include <filesystem>
 #include <string>
 
 #include "model/base/limits.h"
 #include "model/base/subprocess.h"
+#include "model/base/temporary_folder.h"
 #include "model/base/yaml.h"
 #include "test/support/expect_failure.h"
-#include "test/support/temporary_folder.h"
 
 namespace tosim {
 namespace {
@@ -57,7 +58,7 @@ TEST_F(Files, OfSeveralEitherAllAreWrittenOrNone) {
       FileContent{.path = folder.path_of("sub/other"), .parts = {bytes_of("x")}}};
   expect_failure(Failure::bad_input, {"sub/other"}, [&] { write_files(files); });
   EXPECT_EQ(read_text_file(path), "old");
-  EXPECT_EQ(folder.count_entries(), 1);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 
   make_folder(folder.path_of("sub"));
   write_files(files);

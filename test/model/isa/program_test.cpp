@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "model/base/files.h"
+#include "model/base/temporary_folder.h"
 #include "model/isa/disassembly.h"
 #include "model/isa/encoding.h"
 #include "model/isa/program_file.h"
 #include "test/support/expect_failure.h"
-#include "test/support/temporary_folder.h"
 
 namespace tosim {
 namespace {

@@ -19,11 +19,12 @@ from ._errors import (
     MismatchError,
     UnpredictableError,
 )
-from ._model import Model, TensorInfo, compile, load
+from ._model import Model, Scaling, TensorInfo, compile, load
+from ._pytorch import from_pytorch
 from ._run import Result, run
 from ._sweep import SweepResult, sweep
 
-# Where the native code finds the extra for TFLite.
+# Where the native code finds the frameworks' packages.
 os.environ.setdefault("TOSIM_PYTHON", sys.executable)
 
 __version__: str = _native.version()
@@ -37,11 +38,13 @@ __all__ = [
     "MismatchError",
     "Model",
     "Result",
+    "Scaling",
     "SweepResult",
     "TensorInfo",
     "UnpredictableError",
     "compile",
     "config",
+    "from_pytorch",
     "load",
     "presets",
     "run",

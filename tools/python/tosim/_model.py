@@ -17,6 +17,13 @@ class TensorInfo(NamedTuple):
     shape: tuple[int, ...]
 
 
+class Scaling(NamedTuple):
+    """An integer `q` stands for `scale * (q - zero_point)`."""
+
+    scale: float
+    zero_point: int
+
+
 def _infos(tensors: list[tuple[str, str, list[int]]]) -> list[TensorInfo]:
     return [TensorInfo(name, kind, tuple(shape)) for name, kind, shape in tensors]
 
@@ -24,8 +31,9 @@ def _infos(tensors: list[tuple[str, str, list[int]]]) -> list[TensorInfo]:
 class Model:
     """A graph from load(), or a program from load() or compile()."""
 
-    def __init__(self, native: _native.Model) -> None:
+    def __init__(self, native: _native.Model, files: object = None) -> None:
         self._native = native
+        self._files = files  # What must live as long as the model's file may be read.
 
     @property
     def is_compiled(self) -> bool:
@@ -38,6 +46,11 @@ class Model:
     @property
     def outputs(self) -> list[TensorInfo]:
         return _infos(self._native.outputs())
+
+    @property
+    def scalings(self) -> dict[str, Scaling]:
+        """Of the quantised inputs and outputs of a framework's model, by name."""
+        return {name: Scaling(*numbers) for name, numbers in self._native.scalings().items()}
 
     def describe(self) -> str:
         """A graph's operators and tensors, or the mapping of each layer of a program."""
@@ -55,17 +68,32 @@ class Model:
 ModelLike = Model | PathLike
 
 
-def load(source: PathLike, *, input_shapes: Mapping[str, Shape] | Sequence[Shape] = ()) -> Model:
-    """Loads whatever `tosim run` takes as MODEL.
+def load(
+    source: PathLike,
+    *,
+    input_shapes: Mapping[str, Shape] | Sequence[Shape] = (),
+    until: str | Sequence[str] = (),
+    quantize: bool = False,
+    calibration: PathLike | None = None,
+) -> Model:
+    """Loads whatever `tosim run` takes as MODEL. The options are those of that command.
 
-    `input_shapes`, by name or in order, are for a .tflite file that leaves its batch size open.
+    `input_shapes`, by name or in order, are for a model that leaves dimensions open.
     """
     named = (
         input_shapes.items()
         if isinstance(input_shapes, Mapping)
         else [("", shape) for shape in input_shapes]
     )
-    return Model(_native.load(os.fsencode(source), [(name, list(shape)) for name, shape in named]))
+    return Model(
+        _native.load(
+            os.fsencode(source),
+            [(name, list(shape)) for name, shape in named],
+            [until] if isinstance(until, str) else list(until),
+            quantize or calibration is not None,
+            os.fsencode(calibration or ""),
+        )
+    )
 
 
 def compile(

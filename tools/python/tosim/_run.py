@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._config import ConfigLike, PathLike, choice
-from ._model import Model, ModelLike
+from ._model import Model, ModelLike, load
 from ._notebook import framed
 
 if TYPE_CHECKING:
@@ -23,8 +23,9 @@ Inputs = Mapping[str, ArrayLike] | Sequence[ArrayLike] | NDArray[Any] | None
 class Result:
     """What run() gives. It prints as the command line's summary; a notebook shows its report."""
 
-    def __init__(self, native: _native.Result) -> None:
+    def __init__(self, native: _native.Result, model: Model) -> None:
         self._native = native
+        self._scalings = model.scalings
 
     @functools.cached_property
     def outputs(self) -> dict[str, NDArray[Any]]:
@@ -33,6 +34,20 @@ class Result:
             name: np.frombuffer(data, dtype).reshape(shape)
             for name, dtype, shape, data in self._native.outputs()
         }
+
+    @functools.cached_property
+    def dequantized(self) -> dict[str, NDArray[Any]]:
+        """The outputs, with float32 for those that the model gives a scale."""
+        reals = dict(self.outputs)
+        for name in reals.keys() & self._scalings.keys():
+            scale, zero_point = self._scalings[name]
+            reals[name] = (scale * (reals[name].astype(np.int64) - zero_point)).astype(np.float32)
+        return reals
+
+    @property
+    def comparison(self) -> str:
+        """How near the outputs are to the framework's. Empty unless the run was to `compare`."""
+        return self._native.comparison()
 
     @functools.cached_property
     def stats(self) -> dict[str, Any]:
@@ -93,6 +108,8 @@ def run(
     seed: int | None = None,
     timing_only: bool = False,
     check: bool = False,
+    compare: bool = False,
+    keep_going: bool = False,
     inferences: int = 1,
     mappings: PathLike | None = None,
     loop_limit: int = _native.DEFAULT_LOOP_LIMIT,
@@ -104,18 +121,21 @@ def run(
     a desc.json, are drawn from `seed`; without a seed that gives an AssumptionWarning.
     """
     arrays = _named_arrays(inputs)
-    shapes = [(name, list(array.shape)) for name, array in arrays]
-    loaded = model._native if isinstance(model, Model) else _native.load(os.fsencode(model), shapes)
+    if not isinstance(model, Model):
+        shapes = {name: array.shape for name, array in arrays}
+        in_order = [array.shape for _, array in arrays]
+        model = load(model, input_shapes=shapes if isinstance(inputs, Mapping) else in_order)
     return Result(
         _native.run(
-            loaded,
+            model._native,
             choice(config),
             _native.CompileOptions(inferences, os.fsencode(mappings or "")),
             [(name, array.dtype.str, list(array.shape), array.tobytes()) for name, array in arrays],
             seed,
             timing_only,
-            check,
+            _native.RunChecks(check, compare, keep_going),
             loop_limit,
             wiring,
-        )
+        ),
+        model,
     )

@@ -1,4 +1,4 @@
-// A folder for the files of one test. It is new and empty, and is removed with all that it holds.
+// A folder for passing files. It is new and empty, and is removed with all that it holds.
 #pragma once
 
 #include <string>
@@ -13,9 +13,8 @@ class TemporaryFolder {
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
+  const std::string& path() const { return path_; }
   std::string path_of(std::string_view name) const { return path_ + "/" + std::string(name); }
-  /// Hidden ones included.
-  int count_entries() const;
 
  private:
   std::string path_;

@@ -1,0 +1,10 @@
+# The importers, as an initialiser for each file: its path and its text.
+file(GLOB_RECURSE importers CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/../importers/*.py)
+set(entries "")
+foreach(file ${importers})
+  file(RELATIVE_PATH path ${CMAKE_CURRENT_LIST_DIR}/.. ${file})
+  string(MAKE_C_IDENTIFIER ${path} identifier)
+  tosim_embed(${identifier} ${file})
+  string(APPEND entries "{\"${path}\",\n#include \"${identifier}.inc\"\n},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/importers.inc CONTENT "${entries}")

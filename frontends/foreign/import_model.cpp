@@ -1,0 +1,131 @@
+#include "frontends/foreign/import_model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "frontends/foreign/splice.h"
+#include "frontends/images/image.h"
+#include "model/base/digest.h"
+#include "model/base/error.h"
+#include "model/base/files.h"
+#include "model/base/json_object.h"
+#include "model/numeric/ranges.h"
+#include "model/tensor/tensor_file.h"
+#include "tosa/file/read_graph.h"
+
+namespace tosim {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+/// What importers/request.py reads.
+std::string request_for(const LoadOptions& options) {
+  Json shapes = Json::array();
+  for (const InputShape& input : options.input_shapes)
+    shapes.push_back({{"name", input.name}, {"shape", input.shape}});
+  for (const TensorFile& file : options.input_files) {
+    const Bytes content = read_file(file.path);
+    const bool is_image = looks_like_image(content);
+    shapes.push_back(
+        {{"name", file.name},
+         {"shape", is_image ? image_size(content, file.path) : read_tensor_shape(file.path)},
+         {"is_image", is_image},
+         {"is_of_file", true}});
+  }
+  const Json request = {
+      {"shapes", shapes}, {"until", options.until}, {"quantize", options.quantize}};
+  return request.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string digest_of_file(const std::string& path) { return digest_of(read_file(path).span()); }
+
+/// Of the files in which a model keeps its weights, which the manifest names from its folder.
+std::string digest_of_companions(const Json& manifest, const std::string& path) {
+  std::string digests;
+  for (const std::string name : manifest.at("companions"))
+    digests += digest_of_file(fs::path(path).parent_path() / name);
+  return digests;
+}
+
+Json read_manifest(const fs::path& folder) {
+  const std::string path = folder / "manifest.json";
+  return parse_json_object(read_file(path), path);
+}
+
+/// Converts the model unless that has been done.
+Json manifest_of(const Framework& framework, const std::string& path, const LoadOptions& options,
+                 const fs::path& folder) {
+  const std::string stamp = folder / "companions.txt";
+  std::error_code ignored;
+  if (fs::exists(stamp, ignored)) {
+    Json manifest = read_manifest(folder);
+    if (read_text_file(stamp) == digest_of_companions(manifest, path)) return manifest;
+  }
+  make_folder(folder);
+  run_importer(framework, {"convert", path, folder, request_for(options), options.calibration_path},
+               path);
+  Json manifest = read_manifest(folder);
+  write_file(stamp, digest_of_companions(manifest, path));
+  return manifest;
+}
+
+Graph graph_in(const fs::path& folder, const Json& manifest, const std::string& path) {
+  Graph graph =
+      read_graph(read_file(folder / "graph.json"), path, read_file(folder / "constants.bin"));
+  const Json& names = manifest.at("converted_names");
+  if (names.empty()) return graph;
+  Graph converted = read_graph(read_file(folder / "converted.tosa"), path);
+  for (Tensor& tensor : converted.tensors) tensor.name = names.value(tensor.name, tensor.name);
+  return splice(std::move(graph), std::move(converted));
+}
+
+/// TOSA has no unsigned tensors since 1.0, only a RESCALE that reads or writes the bits of one.
+void describe_ends(const Json& ends, const std::vector<TensorId>& ids, ImportedModel& model) {
+  for (size_t number = 0; number < ids.size(); ++number) {
+    const Json& end = ends.at(number);
+    Tensor& tensor = model.graph.tensors[ids[number]];
+    if (end.at("is_unsigned")) tensor.type = unsigned_type(tensor.type);
+    if (const Json& scaling = end.at("scaling"); !scaling.is_null())
+      model.facts.scalings[tensor.name] = {.scale = scaling.at(0), .zero_point = scaling.at(1)};
+    if (const Json& domain = end.at("domain"); !domain.is_null())
+      model.facts.domains[tensor.name] = {.low = domain.at(0), .high = domain.at(1)};
+  }
+}
+
+ImportedModel read_conversion(const fs::path& folder, const Json& manifest,
+                              const std::string& path) {
+  ImportedModel model{.graph = graph_in(folder, manifest, path),
+                      .facts = {.folder = folder,
+                                .earlier_names = manifest.at("earlier_names"),
+                                .left_to_host = manifest.at("left_to_host")}};
+  describe_ends(manifest.at("inputs"), model.graph.main().inputs, model);
+  describe_ends(manifest.at("outputs"), model.graph.main().outputs, model);
+  return model;
+}
+
+}  // namespace
+
+ImportedModel import_model(const Framework& framework, const Bytes& content,
+                           const std::string& path, const LoadOptions& options) {
+  const std::string calibration =
+      options.calibration_path.empty() ? "" : digest_of_file(options.calibration_path);
+  const std::string key =
+      digest_of(fmt::format("{} {} {} {}", digest_of(content.span()), request_for(options),
+                            calibration, importers_digest()));
+  const fs::path folder = cache_folder() / "converted" / key;
+  try {
+    const Json manifest = manifest_of(framework, path, options, folder);
+    for (const std::string note : manifest.at("notes")) options.on_note(note);
+    ImportedModel model = read_conversion(folder, manifest, path);
+    model.facts.framework = &framework;
+    return model;
+  } catch (const Json::exception&) {
+    fail(Failure::bad_input, "the conversion of {} is damaged; remove the folder {}", path,
+         folder.string());
+  }
+}
+
+}  // namespace tosim

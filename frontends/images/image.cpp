@@ -1,0 +1,139 @@
+#include "frontends/images/image.h"
+
+#include <fmt/format.h>
+#include <stb/stb_image.h>
+#include <stb/stb_image_resize.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <memory>
+
+#include "model/base/error.h"
+#include "model/base/spelling.h"
+#include "model/numeric/arithmetic.h"
+#include "model/tensor/elements.h"
+
+namespace tosim {
+namespace {
+
+constexpr int64_t kMostPixels = int64_t{1} << 27;
+constexpr double kWhite = 255;
+
+/// A pixel from 0 to 1 becomes (pixel - mean) / deviation, by its channel.
+struct PixelRange {
+  std::string_view name;
+  std::array<double, 4> mean;
+  std::array<double, 4> deviation;
+};
+
+constexpr auto kPixelRanges = std::to_array<PixelRange>({
+    {.name = "0..1", .mean = {0, 0, 0, 0}, .deviation = {1, 1, 1, 1}},
+    {.name = "-1..1", .mean = {0.5, 0.5, 0.5, 0.5}, .deviation = {0.5, 0.5, 0.5, 0.5}},
+    {.name = "0..255",
+     .mean = {0, 0, 0, 0},
+     .deviation = {1 / kWhite, 1 / kWhite, 1 / kWhite, 1 / kWhite}},
+    // The statistics of ImageNet's training images, as torchvision's models expect them.
+    {.name = "imagenet", .mean = {0.485, 0.456, 0.406, 0}, .deviation = {0.229, 0.224, 0.225, 1}},
+});
+
+struct ImageLayout {
+  int height = 1;
+  int width = 1;
+  int channels = 1;
+  bool has_planes = false;
+};
+
+ImageLayout layout_of(const Tensor& declared, const std::string& path) {
+  Shape shape = declared.shape;
+  if (shape.size() == 4 && shape[0] == 1) shape.erase(shape.begin());
+  const auto is_channels = [](int64_t extent) { return extent == 1 || extent == 3 || extent == 4; };
+  if (shape.size() == 3 && declared.count() <= kMostPixels) {
+    const auto extent = [&](size_t axis) { return static_cast<int>(shape[axis]); };
+    if (is_channels(shape[2]))
+      return {.height = extent(0), .width = extent(1), .channels = extent(2)};
+    if (is_channels(shape[0]))
+      return {.height = extent(1), .width = extent(2), .channels = extent(0), .has_planes = true};
+  }
+  fail(Failure::bad_input,
+       "{} is an image, but {} has shape {}; one picture with 1, 3 or 4 channels is needed", path,
+       quote(declared.name), to_text(declared.shape));
+}
+
+const PixelRange& pixel_range_named(std::string_view name) {
+  for (const PixelRange& range : kPixelRanges) {
+    if (range.name == name) return range;
+  }
+  fail(Failure::bad_input, "{} is no range of pixels; they are {}", quote(name),
+       fmt::join(pixel_range_names(), ", "));
+}
+
+int size_of(const Bytes& content) {
+  return static_cast<int>(std::min<int64_t>(content.size(), INT_MAX));
+}
+
+[[noreturn]] void refuse_damaged_image(const std::string& path) {
+  fail(Failure::bad_input, "{} is a truncated or damaged image: {}", path, stbi_failure_reason());
+}
+
+std::vector<uint8_t> resized_pixels(const Bytes& content, const std::string& path,
+                                    const ImageLayout& layout) {
+  if (element_count(image_size(content, path)) > kMostPixels)
+    fail(Failure::bad_input, "{} is past the limit of {} pixels", path, kMostPixels);
+  int width = 0;
+  int height = 0;
+  int stored_channels = 0;
+  const std::unique_ptr<uint8_t, void (*)(void*)> stored(
+      stbi_load_from_memory(content.data(), size_of(content), &width, &height, &stored_channels,
+                            layout.channels),
+      stbi_image_free);
+  if (!stored) refuse_damaged_image(path);
+  std::vector<uint8_t> pixels(int64_t{layout.height} * layout.width * layout.channels);
+  if (width == layout.width && height == layout.height) {
+    std::copy_n(stored.get(), pixels.size(), pixels.begin());
+  } else {
+    stbir_resize_uint8(stored.get(), width, height, 0, pixels.data(), layout.width, layout.height,
+                       0, layout.channels);
+  }
+  return pixels;
+}
+
+}  // namespace
+
+bool looks_like_image(const Bytes& content) {
+  const std::string_view start(reinterpret_cast<const char*>(content.data()), content.size());
+  return start.starts_with("\x89PNG") || start.starts_with("\xff\xd8\xff") ||
+         start.starts_with("BM");
+}
+
+Shape image_size(const Bytes& content, const std::string& path) {
+  int width = 0;
+  int height = 0;
+  int channels = 0;
+  if (stbi_info_from_memory(content.data(), size_of(content), &width, &height, &channels) == 0)
+    refuse_damaged_image(path);
+  return {std::abs(height), width};  // A BMP may count its rows from the top.
+}
+
+std::vector<std::string> pixel_range_names() {
+  std::vector<std::string> names;
+  names.reserve(kPixelRanges.size());
+  for (const PixelRange& range : kPixelRanges) names.emplace_back(range.name);
+  return names;
+}
+
+Tensor read_image(const Bytes& content, const std::string& path, const Tensor& declared,
+                  std::string_view pixel_range) {
+  const PixelRange& range = pixel_range_named(pixel_range);
+  const ImageLayout layout = layout_of(declared, path);
+  const std::vector<uint8_t> pixels = resized_pixels(content, path, layout);
+  const int64_t plane = int64_t{layout.height} * layout.width;
+  return with_elements({declared.name, Type::fp32, declared.shape}, [&](int64_t index) {
+    const int64_t channel = layout.has_planes ? index / plane : index % layout.channels;
+    const uint8_t pixel =
+        pixels[layout.has_planes ? index % plane * layout.channels + channel : index];
+    return rounded(Type::fp32, (pixel / kWhite - range.mean[channel]) / range.deviation[channel]);
+  });
+}
+
+}  // namespace tosim

@@ -1,0 +1,24 @@
+#include "model/base/temporary_folder.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "model/base/error.h"
+
+namespace tosim {
+
+TemporaryFolder::TemporaryFolder() {
+  std::error_code ignored;
+  path_ = std::filesystem::temp_directory_path(ignored) / "tosim-XXXXXX";
+  if (mkdtemp(path_.data()) == nullptr)
+    fail(Failure::bad_input, "cannot make the folder {}: {}", path_, std::strerror(errno));
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace tosim
