@@ -21,6 +21,7 @@
 #include "model/config/config_keys.h"
 #include "model/isa/disassembly.h"
 #include "tosa/graph/describe_graph.h"
+#include "tosa/graph/reshaped_names.h"
 #include "tosa/graph/structure.h"
 #include "tosa/reference/input_domains.h"
 
@@ -106,7 +107,7 @@ Network lower_and_fuse(const Graph& graph, const Config& config, const CompileOp
     choose_compression(network);
     dump(options, "choose compression", network);
   }
-  name_layers_apart(network);
+  settle_layer_names(network, graph);
   mark_timing_slice(network);
   dump(options, "mark timing slice", network);
   return network;
@@ -176,6 +177,16 @@ int64_t task_count(const Candidate& candidate) {
   return std::ssize(candidate.placement.tasks.tasks);
 }
 
+PinnedMappings read_pins(const Graph& graph, const CompileOptions& options) {
+  if (options.mappings_path.empty()) return PinnedMappings("");
+  EarlierNames earlier = options.earlier_names;
+  const std::map<std::string, std::string> reshaped = reshaped_names(graph);
+  for (auto& [then, now] : earlier) {
+    if (reshaped.contains(now)) now = reshaped.at(now);
+  }
+  return PinnedMappings(options.mappings_path, earlier);
+}
+
 /// Pins are for the NPU as it is.
 bool searches(const Config& config, const CompileOptions& options) {
   return config.compiler.search_mappings && options.mappings_path.empty();
@@ -234,7 +245,7 @@ Program compile(const Graph& graph, const Config& config, const CompileOptions& 
   Config assumed = planning;
   if (searches(planning, options)) assumed.tiles = first_tile_count(*network, planning);
   if (assumed.tiles < planning.tiles) *network = lower_and_fuse(clean_graph, assumed, {});
-  const PinnedMappings pinned(options.mappings_path, options.earlier_names);
+  const PinnedMappings pinned = read_pins(clean_graph, options);
   pinned.check_names(*network);
   auto candidate =
       make_candidate(std::move(network), planning, assumed, pinned, options.inferences);

@@ -6,6 +6,8 @@
 #include <map>
 #include <string>
 
+#include "tosa/graph/reshaped_names.h"
+
 namespace tosim {
 namespace {
 
@@ -48,7 +50,11 @@ std::string runner_up_text(const Plan& plan, size_t number) {
 
 }  // namespace
 
-void name_layers_apart(Network& network) {
+void settle_layer_names(Network& network, const Graph& graph) {
+  const std::map<std::string, std::string> reshaped = reshaped_names(graph);
+  for (Layer& layer : network.layers) {
+    if (reshaped.contains(layer.name)) layer.name = reshaped.at(layer.name);
+  }
   std::map<std::string, int64_t> uses;
   std::vector<std::string> names;
   for (size_t number = 0; number < network.layers.size(); ++number) {

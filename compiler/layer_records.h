@@ -7,11 +7,13 @@
 
 #include "compiler/place/placer.h"
 #include "model/isa/program.h"
+#include "tosa/graph/graph.h"
 
 namespace tosim {
 
+/// A layer whose result is only reshaped takes the name of that, as reshaped_names() gives it.
 /// Neighbours of one name share a record. Any later layer of that name gets "#2", "#3" and so on.
-void name_layers_apart(Network& network);
+void settle_layer_names(Network& network, const Graph& graph);
 
 /// For each layer, the number of its record. Neighbours of one name share one.
 std::vector<int32_t> number_records(const Network& network);

@@ -14,6 +14,7 @@ class Tosim:
 
     program = os.environ.get("TOSIM", str(ROOT / "build/tosim"))
     samples = ROOT / "test/samples"
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tosim"
 
     def __init__(self, folder):
         self.folder = folder
@@ -73,8 +74,7 @@ def shared():
 @pytest.fixture(scope="session")
 def arm_tools():
     """The folder of Arm's converter, reference model and test generator."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    tools = cache / "tosim/tflite/bin"
+    tools = Tosim.cache / "tflite/bin"
     if not (tools / "tosa_reference_model").exists():
         pytest.skip("Arm's TOSA tools are missing; `build/tosim install-tflite` installs them.")
     return tools

@@ -63,6 +63,36 @@ def test_a_failed_require_is_reported_with_the_operator_and_the_rule(tosim, case
     tosim.refuses("run", "desc.json", "-o", "out", code=UNPREDICTABLE, saying=saying)
 
 
+@pytest.mark.parametrize(
+    ("name", "first", "second", "expected"),
+    [
+        ("ADD", [2**31 - 1, -(2**31), 1], [1, -1, 1], [2**31 - 1, -(2**31), 2]),
+        ("INTDIV", [7, -(2**31), 6], [0, -1, 3], [0, 2**31 - 1, 2]),
+        ("LOGICAL_LEFT_SHIFT", [1, 1, 1], [-5, 40, 2], [1, -(2**31), 4]),
+    ],
+)
+def test_keep_going_follows_the_stated_rule(tosim, name, first, second, expected):
+    inputs = [tensor("input1", "int32", first), tensor("input2", "int32", second)]
+    graph = one_operator(name, inputs, result("int32", expected))
+    write_case(graph, tosim.folder)
+    tosim.refuses("run", "desc.json", code=UNPREDICTABLE, saying=["layer 'output'"])
+    assert (
+        "going on past" in tosim("run", "desc.json", "--keep-going", "--check", "-o", "out").stderr
+    )
+    assert_outputs(graph, tosim.folder / "out")
+
+
+def test_keep_going_takes_the_nearest_row_for_an_index(tosim):
+    values, indices = (
+        tensor("values", "int8", [[[1], [2], [3]]]),
+        tensor("indices", "int32", [[9, -4]]),
+    )
+    graph = one_operator("GATHER", [values, indices], result("int8", [[[3], [1]]]))
+    write_case(graph, tosim.folder)
+    tosim("run", "desc.json", "--keep-going", "--check", "-o", "out")
+    assert_outputs(graph, tosim.folder / "out")
+
+
 def test_a_shape_that_is_divided_by_zero_is_unpredictable(tosim):
     (case,) = (case for case in CASES if case.title == "DIV_SHAPE")
     change = set_values("second", 0, "25 is divided by zero")

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <map>
 
 #include "frontends/foreign/frameworks.h"
 #include "model/base/error.h"
 #include "model/base/temporary_folder.h"
 #include "model/tensor/npy.h"
 #include "tools/driver/outputs.h"
+#include "tosa/graph/reshaped_names.h"
 
 namespace tosim {
 
@@ -27,11 +28,12 @@ FrameworkComparison compare_with_framework(const Model& model, const Run& run) {
   // The files are those that importers/comparison.py describes.
   const TemporaryFolder folder;
   std::vector<FileContent> files;
+  const std::map<std::string, std::string> reshaped = reshaped_names(*model.graph);
   std::string names;
   for (const Tensor& tensor : tensors) {
     files.push_back(
         {folder.path_of(fmt::format("{}.npy", files.size())), encode_npy(to_array(tensor))});
-    names += tensor.name + '\0';
+    names += (reshaped.contains(tensor.name) ? reshaped.at(tensor.name) : tensor.name) + '\0';
   }
   files.push_back(text_file(folder.path_of("names"), names));
   write_files(files);

@@ -43,11 +43,14 @@ SAME = {
 }
 FUNCTIONS: dict[str, Callable[..., Tensor]] = {
     **{name: _operator(kind) for name, kind in SAME.items()},
+    "Cosh": lambda x: (elementwise("EXP", x) + elementwise("EXP", -x)) * 0.5,
     "Div": divide,
     "Equal": _equal,
+    "Expm1": lambda x: elementwise("EXP", x) - 1,
     "IsNaN": lambda x: elementwise("LOGICAL_NOT", _equal(x, x)),
     "Less": lambda left, right: left < right,
     "LessOrEqual": lambda left, right: elementwise("GREATER_EQUAL", right, left),
+    "Log1p": lambda x: elementwise("LOG", x + 1),
     "Max": _folded("MAXIMUM"),
     "Mean": lambda *terms: _folded("ADD")(*terms) * (1 / len(terms)),
     "Min": _folded("MINIMUM"),
@@ -56,6 +59,7 @@ FUNCTIONS: dict[str, Callable[..., Tensor]] = {
     "Relu": lambda x: clamp(x, 0, np.inf),
     "Round": arithmetic.round_to_even,
     "Sign": arithmetic.sign,
+    "Sinh": lambda x: (elementwise("EXP", x) - elementwise("EXP", -x)) * 0.5,
     "Softplus": lambda x: (
         clamp(x, 0, np.inf) + elementwise("LOG", elementwise("EXP", -elementwise("ABS", x)) + 1)
     ),

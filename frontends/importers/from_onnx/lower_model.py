@@ -13,7 +13,7 @@ from ..refusal import Refusal, Unsupported, first_line
 from ..request import require_tensors
 from ..tosa.graph import Graph, Shape, Tensor
 from ..tosa.quantized import boundary_type, from_boundary, to_boundary
-from .model import inputs_of, steps_of
+from .model import element_type, inputs_of, steps_of
 from .node import Node, Scope
 from .values import Value
 from .walk import Walk, opset_of
@@ -50,7 +50,7 @@ class ModelLowering:
         self.conversions: dict[str, Node] = {}  # That take or make each quantised tensor.
 
     def add_input(self, declared: onnx.ValueInfoProto, shape: Shape) -> None:
-        dtype = onnx.helper.tensor_dtype_to_np_dtype(declared.type.tensor_type.elem_type)
+        dtype = element_type(declared)
         if dtype.kind not in "biuf":
             raise Refusal(f"input '{declared.name}' holds no numbers that TOSA has")
         self.graph.origin = declared.name

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
 
@@ -49,6 +50,10 @@ def inputs_of(model: onnx.ModelProto) -> list[onnx.ValueInfoProto]:
     """Early models list their weights among the inputs too."""
     constants = {each.name for each in model.graph.initializer}
     return [each for each in model.graph.input if each.name not in constants]
+
+
+def element_type(value: onnx.ValueInfoProto) -> np.dtype[np.generic]:
+    return onnx.helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type)
 
 
 def open_shape(value: onnx.ValueInfoProto) -> OpenShape:

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..refusal import Unsupported
 from ..tosa import layout
-from ..tosa.arithmetic import select
-from ..tosa.graph import Shape, Tensor, reshape
+from ..tosa.arithmetic import cast, select
+from ..tosa.graph import Shape, Tensor, elementwise, reshape
 from ..tosa.quantized import stored_values
 from .node import Lowering, Node
 from .quantization import byte_scaling, requantized
@@ -187,23 +187,33 @@ def rearrange_pixels(node: Node) -> Known:
     value = node.value().movable().in_order(channels_last(4))
     batch, height, width, _ = value.tensor.shape
     side = node.attribute("blocksize")
+    is_pixels_first = node.attribute("mode", "DCR") == "DCR"
     if node.kind == "SpaceToDepth":
-        parts, order = (height // side, side, width // side, side, -1), (0, 1, 3, 2, 4, 5)
         size = (height // side, width // side)
-    elif node.attribute("mode", "DCR") == "DCR":
-        parts, order, size = (
-            (height, width, side, side, -1),
-            (0, 1, 3, 2, 4, 5),
-            (height * side, width * side),
-        )
+        parts = (size[0], side, size[1], side, -1)
+        order = (0, 1, 3, 2, 4, 5) if is_pixels_first else (0, 1, 3, 5, 2, 4)
     else:
-        parts, order, size = (
-            (height, width, -1, side, side),
-            (0, 1, 4, 2, 5, 3),
-            (height * side, width * side),
+        size = (height * side, width * side)
+        parts = (
+            (height, width, side, side, -1) if is_pixels_first else (height, width, -1, side, side)
         )
+        order = (0, 1, 3, 2, 4, 5) if is_pixels_first else (0, 1, 4, 2, 5, 3)
     moved = layout.transpose(reshape(value.tensor, (batch, *parts)), order)
     return value.holding(reshape(moved, (batch, *size, -1)))
+
+
+def one_hot(node: Node) -> Known:
+    indices, depth, choices = (
+        node.value().number().plain,
+        int(node.constant(1).item()),
+        node.value(2),
+    )
+    indices = cast(indices, np.int32)
+    axis = node.attribute("axis", -1) % (indices.rank + 1)
+    wrapped = reshape(select(indices < 0, indices + depth, indices), (*indices.shape, 1))
+    is_hot = layout.move_axis(elementwise("EQUAL", wrapped, np.arange(depth)), -1, axis)
+    cold, hot = layout.split(choices.tensor, 0, 2)
+    return choices.holding_plain(select(is_hot, hot, cold))
 
 
 def trilu(node: Node) -> Known:
@@ -213,6 +223,12 @@ def trilu(node: Node) -> Known:
     return value.holding_plain(
         select(is_kept, value.plain, stored_values(np.zeros((), value.dtype)))
     )
+
+
+def dropout(node: Node) -> Known:
+    if node.constant(2, False).any():
+        raise Unsupported("in training")
+    return node.known(0)
 
 
 def _shape_of(node: Node) -> Shape:
@@ -226,12 +242,14 @@ LOWERINGS: dict[str, Lowering] = {
         _plainly(lambda node, x: reshape(x, _new_shape(node, x.shape))),
     ),
     **dict.fromkeys(("DepthToSpace", "SpaceToDepth"), rearrange_pixels),
-    **dict.fromkeys(("Dropout", "Identity"), lambda node: node.known(0)),
     "Concat": concat,
+    "Dropout": dropout,
     "Expand": _plainly(lambda node, x: layout.broadcast(x, node.constant(1).tolist())),
     "Gather": _plainly(gather),
     "GatherElements": _plainly(gather_elements),
     "GatherND": _plainly(gather_nd),
+    "Identity": lambda node: node.known(0),
+    "OneHot": one_hot,
     "Pad": pad,
     "ScatterND": scatter_nd,
     "Shape": lambda node: np.array(

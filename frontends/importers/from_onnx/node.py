@@ -95,9 +95,14 @@ class Node:
             for index, name in enumerate(self.proto.input)
             if name
         }
-        evaluator = ReferenceEvaluator(self.proto, opsets={"": self.scope.opset})
+        # Only a function tells the reference which opset the operator is of.
+        opsets = [onnx.helper.make_opsetid("", self.scope.opset)]
+        outputs = [name for name in self.proto.output if name]
+        evaluator = ReferenceEvaluator(
+            onnx.helper.make_function("", "", list(feeds), outputs, [self.proto], opsets)
+        )
         with np.errstate(all="ignore"):
-            return [np.asarray(result) for result in evaluator.run(None, feeds)]
+            return [np.asarray(result) for result in evaluator.run(None, feeds, attributes={})]
 
 
 Lowering = Callable[[Node], Known | Sequence[Known]]

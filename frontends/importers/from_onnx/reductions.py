@@ -28,9 +28,13 @@ REDUCTIONS: dict[str, Callable[[Tensor, list[int]], Tensor]] = {
     "ReduceL2": lambda x, axes: square_root(_total(x * x, axes)),
     "ReduceLogSum": lambda x, axes: elementwise("LOG", _total(x, axes)),
     "ReduceLogSumExp": _log_sum_exp,
-    "ReduceMax": lambda x, axes: reduce("REDUCE_ANY" if x.dtype == np.bool_ else "REDUCE_MAX", x, axes),
+    "ReduceMax": lambda x, axes: reduce(
+        "REDUCE_ANY" if x.dtype == np.bool_ else "REDUCE_MAX", x, axes
+    ),
     "ReduceMean": mean,
-    "ReduceMin": lambda x, axes: reduce("REDUCE_ALL" if x.dtype == np.bool_ else "REDUCE_MIN", x, axes),
+    "ReduceMin": lambda x, axes: reduce(
+        "REDUCE_ALL" if x.dtype == np.bool_ else "REDUCE_MIN", x, axes
+    ),
     "ReduceProd": lambda x, axes: reduce("REDUCE_PRODUCT", cast(x, np.float32), axes),
     "ReduceSum": _total,
     "ReduceSumSquare": lambda x, axes: _total(x * x, axes),

@@ -7,21 +7,39 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+from onnx import numpy_helper
 
 from ..cutting import needed_steps
 from ..refusal import Refusal, first_line
 from ..request import Request
 from ..tosa.graph import Array, Shape
-from .model import inputs_of, steps_of
+from .model import element_type, inputs_of, steps_of
 from .walk import opset_of
 
 # The first opset in which each channel may have a scale.
 PER_CHANNEL_OPSET = 13
+# The places of the input's zero point, of the weights and of their zero point.
+INTEGER_PRODUCTS = {
+    **dict.fromkeys(("QGemm", "QLinearConv", "QLinearMatMul"), (2, 3, 5)),
+    "MatMulInteger": (2, 1, 3),
+}
 Sample = dict[str, Array]
 
 
-def _type_of(declared: onnx.ValueInfoProto) -> np.dtype[np.generic]:
-    return onnx.helper.tensor_dtype_to_np_dtype(declared.type.tensor_type.elem_type)
+def _make_weights_unsigned(graph: onnx.GraphProto) -> None:
+    """Without VNNI, ONNX Runtime's sums of uint8 times int8 saturate. Those of two uint8 do not."""
+    constants = {each.name: each for each in graph.initializer}
+    signed = {name for name, each in constants.items() if each.data_type == onnx.TensorProto.INT8}
+    for node in graph.node:
+        input_zero, *places = INTEGER_PRODUCTS.get(node.op_type, (0,))
+        if not places or len(node.input) <= max(places) or node.input[input_zero] in signed:
+            continue
+        for place in places if signed.issuperset(node.input[place] for place in places) else ():
+            values = numpy_helper.to_array(constants[node.input[place]]).astype(np.int16) + 128
+            node.input[place] = f"{node.output[0]}/unsigned{place}"
+            graph.initializer.append(
+                numpy_helper.from_array(values.astype(np.uint8), node.input[place])
+            )
 
 
 def run_model(model: onnx.ModelProto, inputs: Sample, wanted: Sequence[str]) -> tuple[str, Sample]:
@@ -36,9 +54,8 @@ def run_model(model: onnx.ModelProto, inputs: Sample, wanted: Sequence[str]) -> 
     graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    # Otherwise the results of int8 products saturate on some processors.
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    feeds = {each.name: inputs[each.name].astype(_type_of(each)) for each in inputs_of(model)}
+    _make_weights_unsigned(graph)
+    feeds = {each.name: inputs[each.name].astype(element_type(each)) for each in inputs_of(model)}
     try:
         session = onnxruntime.InferenceSession(
             model.SerializeToString(), options, providers=["CPUExecutionProvider"]
@@ -91,7 +108,7 @@ def quantize_model(model: onnx.ModelProto, samples: list[Sample], path: Path) ->
     """To int8 activations, and int8 weights with a scale for each channel."""
     from onnxruntime import quantization  # It is slow to import.
 
-    types = {each.name: _type_of(each) for each in inputs_of(model)}
+    types = {each.name: element_type(each) for each in inputs_of(model)}
     feeds = (
         {name: sample[name].astype(dtype) for name, dtype in types.items()} for sample in samples
     )

@@ -1,5 +1,6 @@
 """TFLite models."""
 
+import copy
 from pathlib import Path
 
 from .. import cutting
@@ -18,6 +19,13 @@ COMPILED_FOR = {
     "CUSTOM 'ethos-u'": "an Ethos-U, by Vela",
     "CUSTOM 'edgetpu-custom-op'": "an Edge TPU",
 }
+
+
+def _read(path: Path) -> Model:
+    model = Model(path)
+    rewrites.replace_known_customs(model)
+    rewrites.mend_channel_axes(model)
+    return model
 
 
 def _open_shape(model: Model, number: int) -> OpenShape:
@@ -68,21 +76,43 @@ def _require_numbers(model: Model) -> None:
             ) from error
 
 
+def _lowered(model: Model, conversion: Conversion) -> ModelLowering:
+    """A quantised operator for which there is no TOSA gets a second try in floats."""
+    outputs = [model.names[number] for number in model.outputs]
+
+    def attempt() -> tuple[ModelLowering, dict[Step, str]]:
+        lowering = ModelLowering(model, copy.deepcopy(conversion))
+        return lowering, lowering.lower(_keep_needed(model, outputs))
+
+    lowering, lacking = attempt()
+    if lacking and all([rewrites.in_floats(model, step.operator) for step in lacking]):
+        kinds = ", ".join(dict.fromkeys(step.kind for step in lacking))
+        conversion.notes.append(f"these quantised operators are computed in floats: {kinds}")
+        lowering, still_lacking = attempt()
+        lacking = lacking if still_lacking else {}
+    if lacking:
+        raise cutting.refusal_of(lacking)
+    return lowering
+
+
 def convert(request: Request) -> Conversion:
     if request.quantize:
         raise Refusal(
             "tosim quantises only models of ONNX and PyTorch; TFLite's converter does it for its own"
         )
-    model, conversion = Model(request.model), Conversion(Graph())
-    rewrites.replace_known_customs(model)
+    model, conversion = _read(request.model), Conversion(Graph())
     _cut(model, request.until, conversion)
     _require_numbers(model)
     declared = {model.names[number]: _open_shape(model, number) for number in model.inputs}
     settled = settle_shapes(declared, request.shapes, conversion.notes)
     shapes = dict(zip(model.inputs, settled.values(), strict=True))
     litert.settle(model, shapes)
-    lowering = ModelLowering(model, conversion)
-    lowering.lower(_keep_needed(model, [model.names[number] for number in model.outputs]))
+    stored_count = len(model.tensors)
+    lowering = _lowered(model, conversion)
+    conversion = lowering.conversion
+    conversion.twins = {
+        name: twin for name, twin in conversion.twins.items() if int(twin.source) < stored_count
+    }
     if not conversion.left_to_host:
         conversion.earlier_names = earlier_names(request.model, shapes, lowering.arm_names)
     return conversion
@@ -91,8 +121,7 @@ def convert(request: Request) -> Conversion:
 def run_framework(
     path: Path, _folder: Path, inputs: dict[str, Array], wanted: list[str]
 ) -> tuple[str, dict[str, Array]]:
-    model = Model(path)
-    rewrites.replace_known_customs(model)
+    model = _read(path)
     _keep_needed(model, [model.names[int(number)] for number in dict.fromkeys(wanted)])
     feeds = {
         number: inputs[model.names[number]].astype(model.dtype(number)) for number in model.inputs

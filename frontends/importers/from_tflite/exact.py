@@ -8,7 +8,7 @@ import numpy as np
 from ..tosa import layout
 from ..tosa.arithmetic import cast, clamp, reduce
 from ..tosa.graph import Array, Tensor, elementwise
-from ..tosa.quantized import UNSIGNED_OFFSET, look_up, rescale, stored_values
+from ..tosa.quantized import UNSIGNED_OFFSET, centred, look_up, rescale, stored_type, stored_values
 from ..tosa.resizing import Sampling, even_sampling, resize_linear, resize_nearest
 from ..tosa.windows import pool
 from . import litert
@@ -39,6 +39,11 @@ def requantize(operation: Operation) -> Tensor | None:
     """Between int8 and uint8 of the same meaning, the graph's int8 stays as it is."""
     source, target = operation.inputs[0], operation.output
     types = {operation.type_of(0), operation.model.type_name(target)}
+    if "int32" in types and "float32" not in types:
+        x = centred(operation.input(), operation.zero_point(source))
+        scale = float(operation.scale(source)) / float(operation.scale(target))
+        wide = multiply_quantized(x, scale, np.int32) + operation.zero_point(target)
+        return rescale(wide, 1, stored_type(operation.model.dtype(target)))
     if "uint8" not in types or not types <= set(BYTE_TYPES):
         return None
     is_same = all(of(source) == of(target) for of in (operation.scale, operation.zero_point))

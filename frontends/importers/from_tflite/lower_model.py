@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 
 from ..conversion import Conversion, End, Twin
-from ..cutting import Step, refusal_of
+from ..cutting import Step
 from ..refusal import Refusal, Unsupported
 from ..tosa.graph import Graph, Tensor
 from ..tosa.quantized import boundary_type, from_boundary, stored_type, stored_values, to_boundary
-from . import arm, exact, lstm, plain, products, rewrites
+from . import arm, exact, lstm, plain, products, rewrites, spectra, svdf
 from .model import ABSENT, Model, numbers
 from .operation import Operation
 
 LOWERINGS = {
     kind: lowering
-    for family in (exact, lstm, plain, products)
+    for family in (exact, lstm, plain, products, spectra, svdf)
     for kind, lowering in family.LOWERINGS.items()
 }
 
@@ -171,7 +171,8 @@ class ModelLowering:
         for number in self.model.outputs:
             self.conversion.twins.setdefault(self.model.names[number], Twin(str(number)))
 
-    def lower(self, steps: Sequence[Step]) -> None:
+    def lower(self, steps: Sequence[Step]) -> dict[Step, str]:
+        """Gives the steps that cannot be lowered."""
         self.add_inputs()
         lacking, for_arm = {}, []
         for step in steps:
@@ -181,13 +182,14 @@ class ModelLowering:
             except Unsupported as error:
                 lacking[step] = str(error)
         self.add_outputs()
+        if lacking:
+            return lacking | lacked_by_arm(self.model, for_arm)
         try:
-            if lacking:
-                raise refusal_of(lacking)
             if self.from_arm:
                 self.add_converted(for_arm)
         except Refusal:
-            if lacking := lacking | lacked_by_arm(self.model, for_arm):
-                raise refusal_of(lacking) from None
+            if lacking := lacked_by_arm(self.model, for_arm):
+                return lacking
             raise
         self.add_twins(steps)
+        return {}

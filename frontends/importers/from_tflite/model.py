@@ -25,6 +25,7 @@ PRODUCTS = (
     "CONV_3D",
     "DEPTHWISE_CONV_2D",
     "FULLY_CONNECTED",
+    "SVDF",
     "TRANSPOSE_CONV",
     "UNIDIRECTIONAL_SEQUENCE_LSTM",
 )
@@ -143,6 +144,16 @@ class Model:
         ):
             return None
         return np.asarray(stated.scale, np.float32), np.array(numbers(stated.zeroPoint) or [0])
+
+    def real_values(self, number: int) -> Array:
+        values, scaling = self.values(number), self.scaling(number)
+        if scaling is None:
+            return values
+        axis = self.tensors[number].quantization.quantizedDimension
+        scale, zero_point = (
+            each.reshape([-1 if n == axis else 1 for n in range(values.ndim)]) for each in scaling
+        )
+        return np.asarray((values - zero_point) * scale, np.float32)
 
     def add_buffer(self, values: Array) -> int:
         self.file.buffers.append(make("Buffer", data=np.frombuffer(values.tobytes(), np.uint8)))

@@ -8,7 +8,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from ..tosa.quantized import UNSIGNED_OFFSET, stored_values
-from .model import PRODUCTS, Model, make, numbers
+from .model import ABSENT, PRODUCTS, Model, make, numbers
 
 # How MediaPipe numbers the kinds of padding.
 MEDIAPIPE_SAME = 1
@@ -37,6 +37,40 @@ def replace_known_customs(model: Model) -> None:
             strideW=stride_x,
             strideH=stride_y,
         )
+
+
+def mend_channel_axes(model: Model) -> None:
+    """Early converters gave a depthwise bias the axis of its weights, which LiteRT now refuses."""
+    for number, tensor in enumerate(model.tensors):
+        if tensor.quantization is not None and len(model.shape(number)) == 1:
+            tensor.quantization.quantizedDimension = 0
+
+
+def in_floats(model: Model, operator: Any) -> bool:
+    """Puts a quantised operator between a DEQUANTIZE and a QUANTIZE. False if it is not one."""
+    inputs, outputs = numbers(operator.inputs), numbers(operator.outputs)
+    quantized = [
+        number for number in inputs + outputs if number != ABSENT and model.scaling(number)
+    ]
+    if not quantized or model.kind(operator) in ("DEQUANTIZE", "QUANTIZE"):
+        return False
+    name = model.names[outputs[0]]
+    reals, before, after = {}, [], []
+    for number in dict.fromkeys(quantized):
+        values = model.real_values(number) if model.is_constant(number) else None
+        real = reals[number] = model.add_tensor(
+            f"{name}/real{len(reals) + 1}", "float32", model.shape(number), values
+        )
+        if number in outputs:
+            after.append(model.new_operator("QUANTIZE", [real], [number]))
+        elif values is None:
+            before.append(model.new_operator("DEQUANTIZE", [number], [real]))
+    operator.inputs, operator.outputs = (
+        [reals.get(n, n) for n in each] for each in (inputs, outputs)
+    )
+    place = model.operators.index(operator)
+    model.operators[place : place + 1] = [*before, operator, *after]
+    return True
 
 
 def _narrowed_tensor(model: Model, number: int) -> Any:

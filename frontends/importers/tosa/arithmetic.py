@@ -86,7 +86,8 @@ def power(base: Tensor, exponent: Tensor) -> Tensor:
     if abs(number) == 0.5:
         return square_root(base) if number > 0 else elementwise("RSQRT", base)
     if not number.is_integer() or number == 0:
-        return elementwise("POW", base, cast(exponent, base.dtype))
+        dtype = base.dtype if base.is_float else np.float32
+        return cast(elementwise("POW", cast(base, dtype), cast(exponent, dtype)), base.dtype)
     result = base
     for digit in f"{int(abs(number)):b}"[1:]:
         result = result * result * base if digit == "1" else result * result

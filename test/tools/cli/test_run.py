@@ -238,3 +238,15 @@ def test_an_external_dram_compiles_but_runs_only_on_a_platform(tosim):
     tosim("compile", "builtin:kws", "--set", "dram.model=external", "-o", "program")
     tosim.refuses("run", "program", "--stats", "s.json", saying=["dram.model", "platform"])
     assert tosim.stats("program", "--set", "dram.model=simple")["cycles"] > 0
+
+
+def test_until_cuts_any_graph(tosim):
+    stats = tosim.stats("builtin:kws", "--until", "stem/2", "--check", "-o", "out")
+    assert stats["macs"] == 25 * 5 * 64 * 10 * 4
+    assert [path.name for path in (tosim.folder / "out").iterdir()] == ["stem_2.npy"]
+    tosim.refuses("run", "builtin:kws", "--until", "logit", saying=["the nearest is 'logits'"])
+
+
+def test_only_a_frameworks_model_is_compared_or_quantised(tosim):
+    tosim.refuses("run", "builtin:kws", "--compare", saying=["no framework to compare with"])
+    tosim.refuses("run", "builtin:kws", "--quantize", saying=["needs a model of ONNX or PyTorch"])

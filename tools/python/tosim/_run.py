@@ -96,7 +96,7 @@ def _named_arrays(inputs: Inputs) -> list[tuple[str, NDArray[Any]]]:
         return []
     if isinstance(inputs, Mapping):
         return [(name, np.asarray(values)) for name, values in inputs.items()]
-    in_order = [inputs] if isinstance(inputs, np.ndarray) else inputs
+    in_order = inputs if isinstance(inputs, Sequence) else [inputs]
     return [("", np.asarray(values)) for values in in_order]
 
 

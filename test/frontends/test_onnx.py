@@ -1,0 +1,211 @@
+"""ONNX models, against ONNX Runtime."""
+
+import re
+import sys
+
+import numpy as np
+import onnx
+import pytest
+from onnx_models import Builder
+from onnx_operators import USES
+from onnxruntime import quantization
+from PIL import Image
+
+IMAGE = (1, 3, 12, 12)
+
+
+@pytest.fixture(autouse=True)
+def _uses_the_tests_python(monkeypatch):
+    monkeypatch.setenv("TOSIM_PYTHON", sys.executable)
+
+
+def saved(tosim, builder):
+    return tosim.write("model.onnx", builder.model().SerializeToString())
+
+
+def classifier(shape=IMAGE):
+    b = Builder()
+    stem = b.add(
+        "Conv", b.input(shape, name="image"), b.weights(8, 3, 3, 3), b.weights(8), pads=[1] * 4
+    )
+    stem = b.add("Relu", stem, name="stem")
+    block = b.add("Sigmoid", b.add("Conv", stem, b.weights(8, 1, 3, 3), pads=[1] * 4, group=8))
+    joined = b.add("Concat", b.add("Add", stem, block), b.add("Mul", stem, block), axis=1)
+    pooled = b.add("GlobalAveragePool", b.add("MaxPool", joined, kernel_shape=[2, 2]))
+    b.add(
+        "Gemm", b.add("Flatten", pooled), b.weights(10, 16), b.weights(10), transB=1, name="logits"
+    )
+    return b
+
+
+def test_operators_give_what_onnx_runtime_gives(tosim):
+    builder = Builder()
+    for use in USES:
+        use(builder)
+    report = tosim("run", saved(tosim, builder), "--check", "--compare", "-q").stdout
+    assert len(re.findall(r"^  '", report, re.MULTILINE)) == len(builder.graph.output)
+    assert "None of the" in report
+
+
+def test_an_early_opset_keeps_its_own_meaning(tosim):
+    b = Builder(opset=11)
+    x = b.add("Unsqueeze", b.input((2, 3, 4)), axes=[0])
+    b.add("Mul", b.add("Softmax", x, axis=2), b.add("Unsqueeze", b.weights(4), axes=[0]))
+    assert "None of the" in tosim("run", saved(tosim, b), "--compare", "-q").stdout
+
+
+@pytest.mark.parametrize(("form", "activations"), [("QDQ", "QInt8"), ("QOperator", "QUInt8")])
+def test_a_quantised_model_runs_on_the_integer_array(tosim, form, activations):
+    samples = iter([{"image": np.random.default_rng(1).uniform(-1, 1, IMAGE).astype(np.float32)}])
+
+    class Reader(quantization.CalibrationDataReader):
+        def get_next(self):
+            return next(samples, None)
+
+    quantization.quantize_static(
+        tosim.folder / saved(tosim, classifier()),
+        tosim.folder / "quantized.onnx",
+        Reader(),
+        quantization.QuantFormat[form],
+        per_channel=True,
+        activation_type=quantization.QuantType[activations],
+    )
+    stats = tosim.stats("quantized.onnx", "--check", "--compare")
+    assert stats["counts"]["int8_macs"] == stats["macs"] == 144 * 8 * (27 + 9) + 160
+
+
+def test_tosim_quantises_a_float_model_for_the_given_samples(tosim):
+    model = saved(tosim, classifier())
+    samples = np.random.default_rng(1).uniform(0, 9, (4, *IMAGE[1:])).astype(np.float32)
+    np.save(tosim.folder / "samples.npy", samples)
+    np.save(tosim.folder / "one.npy", samples[:1])
+    tosim("run", model, "-i", "one.npy", "-o", "float")
+    stats = tosim.stats(
+        model, "-i", "one.npy", "-o", "int8", "--calibration", "samples.npy", "--compare"
+    )
+    assert stats["counts"]["fp32_macs"] == 0
+    exact, rough = (np.load(tosim.folder / f"{name}/logits.npy") for name in ("float", "int8"))
+    assert 0 < np.abs(rough - exact).max() < 0.03 * np.abs(exact).max()
+    np.save(tosim.folder / "samples.npy", samples[..., 1:])
+    tosim.refuses("run", model, "--calibration", "samples.npy", saying=["needs samples of"])
+
+
+def test_a_symbol_is_settled_once_for_all_inputs(tosim):
+    b = Builder()
+    b.add(
+        "Add",
+        b.input(("batch", "tokens"), name="a"),
+        b.input(("batch", "tokens"), name="b"),
+        name="sum",
+    )
+    tosim("run", saved(tosim, b), "--input-shape", "a=2x5", "-o", "out")
+    assert np.load(tosim.folder / "out/sum.npy").shape == (2, 5)
+    tosim.refuses("run", "model.onnx", saying=["'a' has shape [batch, tokens]", "--input-shape"])
+
+
+def test_weights_may_lie_beside_the_model_and_may_change(tosim):
+    b = Builder()
+    b.add("MatMul", b.input((1, 32)), b.weights(32, 32), name="y")
+    onnx.save(
+        b.model(), tosim.folder / "model.onnx", save_as_external_data=True, location="weights"
+    )
+    tosim("run", "model.onnx", "-o", "before")
+    weights = tosim.folder / "weights"
+    weights.write_bytes((2 * np.frombuffer(weights.read_bytes(), np.float32)).tobytes())
+    tosim("run", "model.onnx", "-o", "after")
+    assert np.array_equal(
+        2 * np.load(tosim.folder / "before/y.npy"), np.load(tosim.folder / "after/y.npy")
+    )
+    weights.write_bytes(weights.read_bytes()[:100])
+    tosim.refuses("run", "model.onnx", saying=["truncated"])
+    weights.unlink()
+    tosim.refuses("run", "model.onnx", saying=["weights"])
+
+
+def test_layers_have_the_models_names_and_until_cuts_there(tosim):
+    model = saved(tosim, classifier())
+    assert tosim.stats(model)["layers"][-1]["name"] == "logits"
+    assert tosim.stats(model, "--until", "stem", "--compare", "-o", "out")["macs"] == 144 * 8 * 27
+    assert np.load(tosim.folder / "out/stem.npy").shape == (1, 8, 12, 12)
+
+
+def test_a_suppression_at_the_end_is_left_to_the_host(tosim):
+    b = Builder()
+    boxes = b.add("MatMul", b.input((1, 9, 5)), b.weights(5, 4), name="boxes")
+    kept = b.add("NonMaxSuppression", boxes, b.add("Sigmoid", b.input((1, 1, 9)), name="scores"))
+    b.add("Gather", boxes, kept, axis=1)
+    assert tosim.stats(saved(tosim, b), "-o", "out")["left_to_host"] == [
+        "NonMaxSuppression",
+        "Gather",
+    ]
+    assert {path.stem for path in (tosim.folder / "out").iterdir()} == {"boxes", "scores"}
+
+
+def test_all_the_operators_that_are_lacking_are_listed_at_once(tosim):
+    b = Builder()
+    x = b.add(
+        "Mystery", b.add("Det", b.input((4, 2, 2)), name="first"), name="second", domain="mine"
+    )
+    b.add("MatMul", x, b.weights(4, 4))
+    tosim.refuses(
+        "run",
+        saved(tosim, b),
+        saying=["Det at 'node of first'", "mine.Mystery at 'node of second'"],
+    )
+
+
+@pytest.mark.parametrize("kept", [0.3, 0.999])
+def test_a_truncated_model_is_refused(tosim, kept):
+    content = classifier().model().SerializeToString()
+    tosim.refuses(
+        "run",
+        tosim.write("cut.onnx", content[: int(kept * len(content))]),
+        saying=["truncated or damaged"],
+    )
+
+
+def test_a_difference_is_reported_with_the_first_layer_that_has_it(tosim):
+    """A graph holds an int64 in 32 bits, so this product wraps where the framework's does not."""
+    b = Builder()
+    ones = b.add("Max", b.input((4,), "int64"), 2**20, name="large")
+    b.add("Abs", b.add("ReduceMax", b.add("Mul", ones, ones, name="square")), name="result")
+    report = tosim("run", saved(tosim, b), "--compare", "-O0", code=3).stdout
+    assert "'result': 1 of 1 elements differ" in report
+    assert "The first layer that departs is 'square'" in report
+
+
+@pytest.mark.parametrize("suffix", ["png", "bmp"])
+def test_a_picture_is_an_input(tosim, suffix):
+    b = Builder()
+    b.add("Identity", b.input(("batch", 3, "height", "width")), name="y")
+    pixels = np.random.default_rng(1).integers(0, 256, (5, 7, 3), np.uint8)
+    Image.fromarray(pixels).save(tosim.folder / f"cat.{suffix}")
+    tosim("run", saved(tosim, b), "-i", f"cat.{suffix}", "--pixel-range", "-1..1", "-o", "out")
+    assert np.allclose(
+        np.load(tosim.folder / "out/y.npy"), pixels.transpose(2, 0, 1)[None] / 127.5 - 1, atol=1e-6
+    )
+
+
+def test_a_picture_is_resized_and_spans_a_models_bytes(tosim):
+    b = Builder()
+    b.add("Identity", b.input((1, 4, 4, 3), "uint8"), name="y")
+    Image.new("RGB", (30, 20), (200, 100, 0)).save(tosim.folder / "flat.jpg", quality=100)
+    tosim("run", saved(tosim, b), "-i", "flat.jpg", "-o", "out")
+    assert np.allclose(np.load(tosim.folder / "out/y.npy"), [200, 100, 0], atol=2)
+    tosim.write("flat.jpg", (tosim.folder / "flat.jpg").read_bytes()[:20])
+    tosim.refuses("run", "model.onnx", "-i", "flat.jpg", saying=["damaged image"])
+
+
+def test_python_takes_the_same_options(tosim):
+    import tosim as package
+
+    b = Builder()
+    scaling = (0.25, np.int8(3))
+    reals = b.add("DequantizeLinear", b.input((4,), "int8", name="x"), *scaling)
+    b.add("Neg", b.add("QuantizeLinear", b.add("Relu", reals), *scaling, name="y"))
+    model = package.load(tosim.folder / saved(tosim, b), until="y")
+    assert model.scalings == {"x": (0.25, 3), "y": (0.25, 3)}
+    result = package.run(model, np.float32([-1, 0, 0.5, 2]), compare=True)
+    assert result.outputs["y"].tolist() == [3, 3, 5, 11]
+    assert result.dequantized["y"].tolist() == [0, 0, 0.5, 2]
+    assert "'y': equal" in result.comparison
