@@ -11,6 +11,7 @@
 #include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/base/json_object.h"
+#include "model/base/temporary_folder.h"
 #include "model/numeric/ranges.h"
 #include "model/tensor/tensor_file.h"
 #include "tosa/file/read_graph.h"
@@ -20,6 +21,9 @@ namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
+
+/// In a conversion's folder: the digest of the files of weights from which it was made.
+constexpr const char* kCompanionsFile = "companions.txt";
 
 /// What importers/request.py reads.
 std::string request_for(const LoadOptions& options) {
@@ -55,21 +59,31 @@ Json read_manifest(const fs::path& folder) {
   return parse_json_object(read_file(path), path);
 }
 
+/// The folder appears whole or not at all, since other runs may be converting the same model.
+void convert_into(const fs::path& folder, const Framework& framework, const std::string& path,
+                  const LoadOptions& options) {
+  make_folder(folder.parent_path());
+  const TemporaryFolder work(folder.parent_path());
+  run_importer(framework,
+               {"convert", path, work.path(), request_for(options), options.calibration_path},
+               path);
+  write_file(work.path_of(kCompanionsFile), digest_of_companions(read_manifest(work.path()), path));
+  std::error_code ignored;  // Another run has been quicker.
+  fs::rename(work.path(), folder, ignored);
+}
+
 /// Converts the model unless that has been done.
 Json manifest_of(const Framework& framework, const std::string& path, const LoadOptions& options,
                  const fs::path& folder) {
-  const std::string stamp = folder / "companions.txt";
   std::error_code ignored;
-  if (fs::exists(stamp, ignored)) {
+  if (fs::exists(folder, ignored)) {
     Json manifest = read_manifest(folder);
-    if (read_text_file(stamp) == digest_of_companions(manifest, path)) return manifest;
+    if (read_text_file(folder / kCompanionsFile) == digest_of_companions(manifest, path))
+      return manifest;
+    fs::remove_all(folder, ignored);
   }
-  make_folder(folder);
-  run_importer(framework, {"convert", path, folder, request_for(options), options.calibration_path},
-               path);
-  Json manifest = read_manifest(folder);
-  write_file(stamp, digest_of_companions(manifest, path));
-  return manifest;
+  convert_into(folder, framework, path, options);
+  return read_manifest(folder);
 }
 
 Graph graph_in(const fs::path& folder, const Json& manifest, const std::string& path) {

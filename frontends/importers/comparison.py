@@ -55,16 +55,16 @@ def difference(ours: Array, theirs: Array, twin: Twin) -> Difference | None:
     if ours.size != theirs.size or (ours.dtype.kind == "f") != (theirs.dtype.kind == "f"):
         return None
     # Within a graph, a uint8 is held as an int8 that is 128 less.
-    offset = 128 if (ours.dtype, theirs.dtype) == (np.int8, np.uint8) else 0
+    offset = 128 if (ours.dtype.name, theirs.dtype.name) == ("int8", "uint8") else 0
     left, right = ours.ravel().astype(np.float64) + offset, theirs.ravel().astype(np.float64)
     is_same = (left == right) | (np.isnan(left) & np.isnan(right))
     with np.errstate(invalid="ignore"):
         errors = np.where(is_same, 0, np.nan_to_num(np.abs(left - right), nan=np.inf))
     if theirs.dtype.kind == "f" and twin.step is None:
         size = np.abs(right[np.isfinite(right)]).max(initial=0) or 1
-        return Difference(errors.max() / size, False, np.count_nonzero(errors), errors.size)
+        return Difference(errors.max() / size, False, int(np.count_nonzero(errors)), errors.size)
     steps = np.rint(errors / (twin.step or 1))
-    return Difference(steps.max(), True, np.count_nonzero(steps), steps.size)
+    return Difference(steps.max(), True, int(np.count_nonzero(steps)), steps.size)
 
 
 def compare(run_framework: Runner, model: Path, folder: Path, run: Path) -> None:

@@ -1,5 +1,6 @@
 """What an importer makes, and the files in which the program finds it."""
 
+import contextlib
 import json
 import shutil
 from dataclasses import asdict, dataclass, field
@@ -47,11 +48,11 @@ class Conversion:
 
 
 def _trim_cache(newest: Path) -> None:
-    folders = [path for path in newest.parent.iterdir() if (path / "manifest.json").exists()]
-    total_bytes = 0
+    folders = [path for path in newest.parent.iterdir() if (path / "companions.txt").exists()]
+    total_bytes = sum(file.stat().st_size for file in newest.iterdir())
     for folder in sorted(folders, key=lambda path: -path.stat().st_mtime):
         total_bytes += sum(file.stat().st_size for file in folder.iterdir())
-        if total_bytes > CACHE_BYTES and folder != newest:
+        if total_bytes > CACHE_BYTES:
             shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -69,4 +70,5 @@ def save(conversion: Conversion, folder: Path) -> None:
         "earlier_names": conversion.earlier_names,
     }
     (folder / "manifest.json").write_text(json.dumps(manifest))
-    _trim_cache(folder)
+    with contextlib.suppress(FileNotFoundError):  # Another run is trimming it too.
+        _trim_cache(folder)

@@ -52,7 +52,7 @@ def require_tensors(names: Sequence[str], known: Collection[str]) -> None:
 
 def _shapes_by_input(names: Sequence[str], shapes: Sequence[GivenShape]) -> dict[str, GivenShape]:
     """A shape that was stated counts before that of a file."""
-    by_input = {}
+    by_input: dict[str, GivenShape] = {}
     for is_of_file in (True, False):
         alike = [given for given in shapes if given.is_of_file == is_of_file]
         named = {given.name: given for given in alike if given.name}

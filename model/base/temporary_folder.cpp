@@ -9,9 +9,11 @@
 
 namespace tosim {
 
-TemporaryFolder::TemporaryFolder() {
+TemporaryFolder::TemporaryFolder(const std::string& parent) {
   std::error_code ignored;
-  path_ = std::filesystem::temp_directory_path(ignored) / "tosim-XXXXXX";
+  path_ = (parent.empty() ? std::filesystem::temp_directory_path(ignored)
+                          : std::filesystem::path(parent)) /
+          "tosim-XXXXXX";
   if (mkdtemp(path_.data()) == nullptr)
     fail(Failure::bad_input, "cannot make the folder {}: {}", path_, std::strerror(errno));
 }

@@ -8,7 +8,8 @@ namespace tosim {
 
 class TemporaryFolder {
  public:
-  TemporaryFolder();
+  /// Within `parent`, or else where the system keeps such folders.
+  explicit TemporaryFolder(const std::string& parent = "");
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();

@@ -74,6 +74,18 @@ def test_a_quantised_model_runs_on_the_integer_array(tosim, form, activations):
     assert stats["counts"]["int8_macs"] == stats["macs"] == 144 * 8 * (27 + 9) + 160
 
 
+def test_a_bias_at_the_end_of_int32_does_not_overflow_its_sum(tosim):
+    b = Builder()
+    x = b.add("DequantizeLinear", b.input((1, 64), "int8"), 1.0, np.int8(0))
+    weights = b.add(
+        "DequantizeLinear", np.full((2, 64), 127, np.int8), [1e-8, 1e-8], np.int8([0, 0]), axis=0
+    )
+    bias = b.add("DequantizeLinear", np.int32([2**31 - 1, -(2**31)]), [1e-8, 1e-8], axis=0)
+    b.add("QuantizeLinear", b.add("Gemm", x, weights, bias, transB=1), 0.25, np.int8(0), name="y")
+    tosim("run", saved(tosim, b), "-o", "out")
+    assert np.load(tosim.folder / "out/y.npy").tolist() == [[86, -86]]  # 21.47 over 0.25.
+
+
 def test_tosim_quantises_a_float_model_for_the_given_samples(tosim):
     model = saved(tosim, classifier())
     samples = np.random.default_rng(1).uniform(0, 9, (4, *IMAGE[1:])).astype(np.float32)

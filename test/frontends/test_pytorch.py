@@ -8,7 +8,7 @@ import tosim as package
 
 torch = pytest.importorskip(
     "torch",
-    reason="PyTorch is too large to install unasked; add torch and onnxscript to the tests' Python.",
+    reason="PyTorch is too large to install unasked; pip install torch onnxscript adds it.",
 )
 
 

@@ -164,6 +164,18 @@ def test_real_numbers_go_in_and_come_out_of_a_model_and_of_its_program(tosim):
         )
 
 
+def test_a_saved_graph_gives_the_same_bits(tosim):
+    model = saved(tosim, two_convolutions("uint8"))
+    np.save(tosim.folder / "image.npy", np.arange(192, dtype=np.uint8).reshape(1, 8, 8, 3))
+    tosim("save", model, "-o", "model.tosa")
+    tosim("run", model, "-i", "image.npy", "-o", "first")
+    tosim("run", "model.tosa", "-i", "image.npy", "-o", "second")
+    first, second = (
+        np.load(tosim.folder / f"{name}/head_Relu.npy") for name in ("first", "second")
+    )
+    assert np.array_equal(first, second.view(np.uint8))
+
+
 def test_a_second_run_needs_no_python(tosim):
     model = saved(tosim, two_convolutions())
     first = tosim.stats(model)

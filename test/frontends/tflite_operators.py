@@ -2,8 +2,6 @@
 
 import struct
 
-import numpy as np
-
 IMAGE = (1, 7, 6, 4)
 SOFTMAX_SCALINGS = {"int8": (1 / 256, -128), "uint8": (1 / 256, 0), "int16": (2**-15, 0)}
 TANH_SCALINGS = {"int8": (1 / 128, 0), "uint8": (1 / 128, 128), "int16": (2**-15, 0)}

@@ -15,6 +15,7 @@
 #include "model/tensor/npy.h"
 #include "tools/driver/cut_graph.h"
 #include "tosa/file/read_graph.h"
+#include "tosa/file/write_graph.h"
 
 namespace tosim {
 namespace {
@@ -187,6 +188,16 @@ void require_weights(const Model& model, const std::string& purpose) {
       Failure::bad_input,
       "{} has {} bytes of weights, and the limit for {} is {}; a run with --timing-only needs none",
       quote(model.source), bytes, purpose, limits::kWorkloadConstantBytes);
+}
+
+Bytes saved_graph(const Model& model) {
+  require_weights(model, "a saved graph");
+  Graph graph = graph_of(model, "saving");
+  // Only a RESCALE reads or makes an imported uint8, and that says itself that it is unsigned.
+  for (Tensor& tensor : graph.tensors) {
+    if (model.imported.framework != nullptr && tensor.type == Type::uint8) tensor.type = Type::int8;
+  }
+  return write_graph(graph);
 }
 
 std::vector<Tensor> declared_inputs(const Model& model) {

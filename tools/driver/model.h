@@ -41,6 +41,9 @@ const Graph& graph_of(const Model& model, const std::string& purpose);
 /// Fails if the graph has more seeded weights than may be made, which `purpose` would do.
 void require_weights(const Model& model, const std::string& purpose);
 
+/// The model's graph as a TOSA file.
+Bytes saved_graph(const Model& model);
+
 /// The names, types and shapes of the model's inputs or outputs, in order and without data.
 std::vector<Tensor> declared_inputs(const Model& model);
 std::vector<Tensor> declared_outputs(const Model& model);

@@ -23,7 +23,6 @@
 #include "tools/driver/summary.h"
 #include "tools/driver/version.h"
 #include "tools/explore/sweep.h"
-#include "tosa/file/write_graph.h"
 #include "tosa/graph/describe_graph.h"
 #include "traces/perfetto_trace.h"
 #include "traces/run_report.h"
@@ -169,8 +168,7 @@ void define_types(py::module_& module) {
                                      : describe_program(*model.program));
            })
       .def("save", [](const Model& model, const std::string& path) {
-        require_weights(model, "a saved graph");
-        model.graph ? write_files(std::vector<FileContent>{{path, {write_graph(*model.graph)}}})
+        model.graph ? write_files(std::vector<FileContent>{{path, {saved_graph(model)}}})
                     : write_program(*model.program, path);
       });
   py::class_<Result>(module, "Result")

@@ -96,7 +96,8 @@ class ModelLowering:
                 unknown.update(step.outputs)
             except (ValueError, IndexError, KeyError, TypeError, ZeroDivisionError) as error:
                 raise Refusal(
-                    f"{step.kind} at '{step.name}' does not fit its inputs, so the model or an input's shape is wrong: {first_line(error)}"
+                    f"{step.kind} at '{step.name}' does not fit its inputs, so the model or an"
+                    f" input's shape is wrong: {first_line(error)}"
                 ) from error
             self.name_results(step, first_new)
         return lacking
@@ -119,9 +120,7 @@ class ModelLowering:
         self.graph.output(to_boundary(value.real().plain, value.dtype), name)
         self.conversion.outputs.append(End(name, value.dtype == np.uint8, self.scaling_of(name)))
         self.conversion.twins.pop(name, None)
-        self.conversion.twins[name] = Twin(
-            name, step=np.asarray(value.scale).item() if value.is_bytes else None
-        )
+        self.conversion.twins[name] = Twin(name, step=value.step if value.is_bytes else None)
 
     def lower(self, shapes: Mapping[str, Shape], until: Sequence[str]) -> Conversion:
         graph = self.model.graph

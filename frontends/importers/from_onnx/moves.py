@@ -171,7 +171,8 @@ def scatter_nd(node: Node) -> Known:
     value, indices = node.value().real(), node.constant(1)
     extents = value.shape[: indices.shape[-1]]
     rows = math.prod(extents)
-    updated = np.ravel_multi_index(tuple(indices.reshape(-1, len(extents)).T), extents, mode="wrap")
+    places = tuple(indices.reshape(-1, len(extents)).T)
+    updated = np.ravel(np.ravel_multi_index(places, extents, mode="wrap"))
     sources = np.arange(rows)
     sources[updated] = rows + np.arange(len(updated))
     both = [

@@ -11,11 +11,13 @@ from ..tosa import windows
 from ..tosa.arithmetic import cast, reduce
 from ..tosa.graph import Array, Shape, Tensor, reshape
 from ..tosa.layout import transpose, with_extent
-from ..tosa.quantized import INT32_ENDS, stored_values
+from ..tosa.quantized import stored_values
 from .node import Lowering, Node
 from .values import Known, QuantizedArray, Value, channels_last, from_number
 from .windows import stated_window, window_of
 
+# Leaves the other half of int32 to the products.
+LARGEST_BIAS = 2**30
 # From the input, the weights, any bias and the two zero points.
 Multiply = Callable[[Tensor, Tensor, Tensor | None, tuple[int, int]], Tensor]
 
@@ -72,6 +74,8 @@ def _in_floats(node: Node, product: Product) -> Known:
             weights = (weights.T * factor).T
         bias, last = bias * factor + term, follower
         absorbed.append(follower.proto.output[0])
+    if absorbed and node.graph.origin == node.proto.output[0]:
+        node.graph.origin = absorbed[-1]
     dtype = value.tensor.dtype
     constants = (
         node.graph.constant(each, dtype) for each in (weights, np.broadcast_to(bias, len(weights)))
@@ -81,25 +85,36 @@ def _in_floats(node: Node, product: Product) -> Known:
     return result
 
 
-def _with_constants(node: Node, product: Product) -> Known:
-    value, known = product.input, node.known(1)
-    is_quantized = value.is_bytes and isinstance(known, QuantizedArray)
-    parts = known.as_bytes(product.channel_axis) if is_quantized else None
-    if parts is None:
-        if is_quantized:
-            node.scope.notes.append(
-                "products whose weights have several zero points, blocks of scales or more than 8 bits run in floats"
-            )
-        return _in_floats(node, product)
-    integers, scales, zero_point = parts
+def _in_integers(node: Node, product: Product, parts: tuple[Array, Array, int]) -> Value:
+    value, (integers, scales, zero_point) = product.input, parts
     weights = product.arrange(integers)
-    scale = value.scale * (scales if len(scales) > 1 else scales.reshape(()))
-    bias = np.broadcast_to(
-        np.rint(product.bias / scale).clip(INT32_ENDS.min, INT32_ENDS.max), len(weights)
+    scales = np.broadcast_to(value.step * scales, len(weights))
+    # A channel whose weights are next to nothing has a bias that would overflow the sum. There the
+    # weights give up their last bits, which the result is far too coarse to show.
+    coarsening = np.maximum(1, np.ceil(np.abs(product.bias / scales) / LARGEST_BIAS))
+    if coarsening.max() > 1:
+        weights = np.rint((weights.T.astype(np.int32) - zero_point) / coarsening).T + zero_point
+        scales = scales * coarsening
+    graph = node.graph
+    operands = (
+        graph.constant(weights, np.int8),
+        graph.constant(np.rint(product.bias / scales), np.int32),
     )
-    operands = (node.graph.constant(weights), node.graph.constant(bias, np.int32))
     sums = product.multiply(value.tensor, *operands, (value.zero_point, zero_point))
+    scale = scales if len(np.unique(scales)) > 1 else np.array(scales[0])
     return replace(value, tensor=sums, scale=scale, zero_point=0)
+
+
+def _with_constants(node: Node, product: Product) -> Known:
+    known = node.known(1)
+    if product.input.is_bytes and isinstance(known, QuantizedArray):
+        if parts := known.as_bytes(product.channel_axis):
+            return _in_integers(node, product, parts)
+        node.scope.notes.append(
+            "products whose weights have several zero points, blocks of scales or more than 8 bits"
+            " run in floats"
+        )
+    return _in_floats(node, product)
 
 
 def _convolution(node: Node, value: Value, weight_shape: Shape) -> Multiply:
@@ -174,7 +189,7 @@ def _of_two(left: Value, right: Value) -> Value:
     if left.is_bytes and right.is_bytes:
         sums = windows.matmul(left.plain, right.plain, (left.zero_point, right.zero_point))
         return replace(
-            left.holding_plain(sums), scale=np.multiply(left.scale, right.scale), zero_point=0
+            left.holding_plain(sums), scale=np.array(left.step * right.step), zero_point=0
         )
     left, right = left.real(), right.real()
     if not left.tensor.is_float:

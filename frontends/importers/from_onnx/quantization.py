@@ -1,4 +1,4 @@
-"""QuantizeLinear, DequantizeLinear, and the element-wise operators that stay integer between them."""
+"""QuantizeLinear, DequantizeLinear, and element-wise operators on the integers between them."""
 
 from dataclasses import replace
 
@@ -128,7 +128,7 @@ def dynamic_quantize_linear(node: Node) -> list[Known]:
 
 
 def _by_table(node: Node, value: Value, scale: float, zero_point: int) -> Value:
-    reals = ((BYTES - value.zero_point) * value.scale).astype(np.float32)
+    reals = ((BYTES - value.zero_point) * value.step).astype(np.float32)
     table = _bytes_of(node.evaluate(reals)[0], scale, zero_point)
     return replace(
         value, tensor=look_up(value.tensor, table), scale=np.array(scale), zero_point=zero_point
@@ -137,7 +137,7 @@ def _by_table(node: Node, value: Value, scale: float, zero_point: int) -> Value:
 
 def _of_two(kind: str, values: list[Value]) -> Value:
     first, second = aligned(values)
-    scales = [np.asarray(value.scale).item() for value in (first, second)]
+    scales = [first.step, second.step]
     if kind == "Mul":
         scale = scales[0] * scales[1]
         terms = [centred(value.tensor, value.zero_point) for value in (first, second)]

@@ -46,7 +46,7 @@ def _reduced(kind: str, value: Value, numbers: list[int]) -> Value:
     if value.is_bytes and kind == "ReduceMean":
         sums = _total(centred(value.tensor, value.zero_point), axes)
         count = math.prod(value.shape[number] for number in numbers)
-        return replace(value, tensor=sums, scale=np.divide(value.scale, count), zero_point=0)
+        return replace(value, tensor=sums, scale=np.array(value.step / count), zero_point=0)
     return from_number(REDUCTIONS[kind](value.number().tensor, axes), value.dtype, value.order)
 
 

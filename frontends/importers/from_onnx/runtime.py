@@ -86,7 +86,8 @@ def _samples_in(path: Path, shapes: Mapping[str, Shape]) -> list[Sample]:
         sample_shape = shape[1:] if shape[:1] == (1,) else shape
         if array.size == 0 or array.shape[array.ndim - len(sample_shape) :] != sample_shape:
             raise Refusal(
-                f"{path} has shape {list(array.shape)} for '{name}', and needs samples of {list(shape)}"
+                f"{path} has shape {list(array.shape)} for '{name}',"
+                f" and needs samples of {list(shape)}"
             )
         stacks.append(array.reshape(-1, *shape))
     return [dict(zip(shapes, sample, strict=True)) for sample in zip(*stacks, strict=False)]

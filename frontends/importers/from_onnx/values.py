@@ -52,6 +52,11 @@ class Value:
         """Whether it is dequantised from 8 bits, and nothing more."""
         return self.scale is not None and self.tensor.dtype == np.int8 and self.bounds == UNBOUNDED
 
+    @property
+    def step(self) -> float:
+        """The one scale of a value that is bytes."""
+        return float(np.asarray(self.scale).item())
+
     def axis(self, number: int) -> int:
         """Where the tensor has one of ONNX's axes."""
         return self.order.index(number % self.rank)

@@ -6,6 +6,7 @@ operator without a lowering is replaced by the function that the model or ONNX d
 
 import contextlib
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import onnx
@@ -44,8 +45,8 @@ def is_standard(node: onnx.NodeProto) -> bool:
     return node.domain in STANDARD_DOMAINS or (is_conversion and node.domain == "com.microsoft")
 
 
-def _schema(node: onnx.NodeProto) -> onnx.defs.OpSchema | None:
-    """The latest, since early ones lack their functions."""
+def _schema(node: onnx.NodeProto) -> Any:
+    """Its OpSchema, or None. It is the latest, since early ones lack their functions."""
     return (
         onnx.defs.get_schema(node.op_type)
         if is_standard(node) and onnx.defs.has(node.op_type)
@@ -148,7 +149,7 @@ class Walk:
         defaults = {name: attribute.default_value for name, attribute in schema.attributes.items()}
         return self._call(node, self._body_of(node, schema), defaults)
 
-    def _body_of(self, node: Node, schema: onnx.defs.OpSchema) -> onnx.FunctionProto:
+    def _body_of(self, node: Node, schema: Any) -> onnx.FunctionProto:
         if schema.has_function:
             return schema.function_body
         if not schema.has_context_dependent_function:

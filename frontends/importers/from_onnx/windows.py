@@ -50,7 +50,7 @@ def pool_windows(node: Node) -> Known:
     if (
         averages
         and value.is_bytes
-        and byte_scaling(node.follower()) != (value.scale, value.zero_point)
+        and byte_scaling(node.follower()) != (value.step, value.zero_point)
     ):
         value = value.real()
     window = window_of(node, node.attribute("kernel_shape"), value.shape[2:])

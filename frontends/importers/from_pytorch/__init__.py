@@ -17,6 +17,17 @@ from ..request import GivenShape, Request, settle_shapes
 from .program import example_inputs, output_names, read_program, run_program
 
 
+def _module_paths(graph: Any) -> dict[Any, str]:
+    """A quantiser's own operators are in no module, and go with the one before them."""
+    paths: dict[Any, str] = {}
+    for node in graph:
+        scopes = ast.literal_eval(node.metadata_props.get("pkg.torch.onnx.name_scopes", "[]"))
+        paths[node] = scopes[-2] if len(scopes) > 1 else ""
+        if not paths[node] and node.op_type == "QuantizeLinear":
+            paths[node] = paths.get(node.inputs[0].producer(), "")
+    return paths
+
+
 def _name_by_modules(graph: Any) -> dict[str, str]:
     """Names each result by the module that made it, and gives PyTorch's own name for each.
 
@@ -24,9 +35,7 @@ def _name_by_modules(graph: Any) -> dict[str, str]:
     """
     taken = {value.name for value in (*graph.inputs, *graph.outputs, *graph.initializers.values())}
     own_names = {}
-    for node in reversed(graph):
-        scopes = ast.literal_eval(node.metadata_props.get("pkg.torch.onnx.name_scopes", "[]"))
-        path = scopes[-2] if len(scopes) > 1 else ""
+    for node, path in reversed(_module_paths(graph).items()):
         for value in node.outputs:
             if path and value.name and not value.is_graph_output():
                 name = path if path not in taken else f"{path}/{value.name}"

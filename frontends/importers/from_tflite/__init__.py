@@ -47,7 +47,8 @@ def _cut(model: Model, until: list[str], conversion: Conversion) -> None:
     for step in steps:
         if step.kind in COMPILED_FOR:
             raise Refusal(
-                f"it has been compiled for {COMPILED_FOR[step.kind]}, and holds that NPU's commands in place of operators; give the model as it was before"
+                f"it has been compiled for {COMPILED_FOR[step.kind]}, and holds that NPU's commands"
+                " in place of operators; give the model as it was before"
             )
     lacking = {step: "" for step in steps if step.role in (Role.CUSTOM, Role.PICKING)}
     if not lacking:
@@ -85,7 +86,7 @@ def _lowered(model: Model, conversion: Conversion) -> ModelLowering:
         return lowering, lowering.lower(_keep_needed(model, outputs))
 
     lowering, lacking = attempt()
-    if lacking and all([rewrites.in_floats(model, step.operator) for step in lacking]):
+    if lacking and all(rewrites.in_floats(model, step.operator) for step in lacking):
         kinds = ", ".join(dict.fromkeys(step.kind for step in lacking))
         conversion.notes.append(f"these quantised operators are computed in floats: {kinds}")
         lowering, still_lacking = attempt()
@@ -97,9 +98,7 @@ def _lowered(model: Model, conversion: Conversion) -> ModelLowering:
 
 def convert(request: Request) -> Conversion:
     if request.quantize:
-        raise Refusal(
-            "tosim quantises only models of ONNX and PyTorch; TFLite's converter does it for its own"
-        )
+        raise Refusal("tosim quantises only models of ONNX and PyTorch; use TFLite's converter")
     model, conversion = _read(request.model), Conversion(Graph())
     _cut(model, request.until, conversion)
     _require_numbers(model)

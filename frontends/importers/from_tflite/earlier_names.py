@@ -24,7 +24,7 @@ def earlier_names(
         converted = arm.convert(model, model.operators, model.inputs, model.outputs, model.tensors)
     except Refusal:
         return {}
-    names = {}
+    names: dict[str, str] = {}
     for number, results in converted.results.items():
         today = present.get(number, [model.names[number]])
         names.update(zip(reversed(results), reversed(today), strict=False))

@@ -111,7 +111,7 @@ class Operation:
             raise Unsupported("with this activation")
         if x.is_float or self.model.scaling(self.output) is None:
             return clamp(x, *BOUNDS[activation])
-        steps = round_away(np.float32(BOUNDS[activation]) / self.scale(self.output))
+        steps = round_away(np.array(BOUNDS[activation], np.float32) / self.scale(self.output))
         ends = np.iinfo(x.dtype)
         return clamp(x, *(steps + self.zero_point(self.output)).clip(ends.min, ends.max))
 

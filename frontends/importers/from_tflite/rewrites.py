@@ -55,7 +55,8 @@ def in_floats(model: Model, operator: Any) -> bool:
     if not quantized or model.kind(operator) in ("DEQUANTIZE", "QUANTIZE"):
         return False
     name = model.names[outputs[0]]
-    reals, before, after = {}, [], []
+    reals: dict[int, int] = {}
+    before, after = [], []
     for number in dict.fromkeys(quantized):
         values = model.real_values(number) if model.is_constant(number) else None
         real = reals[number] = model.add_tensor(

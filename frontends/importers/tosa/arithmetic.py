@@ -81,7 +81,7 @@ def remainder(dividend: Tensor, divisor: Tensor, follows_divisor: bool) -> Tenso
 
 def power(base: Tensor, exponent: Tensor) -> Tensor:
     """TOSA's POW takes no negative base, so whole exponents are multiplied out."""
-    known = np.unique(exponent.values) if exponent.values is not None else []
+    known = np.unique(exponent.values if exponent.values is not None else [])
     number = float(known[0]) if len(known) == 1 else math.nan
     if abs(number) == 0.5:
         return square_root(base) if number > 0 else elementwise("RSQRT", base)

@@ -53,10 +53,10 @@ class Tensor:
     def __and__(self, other: Operand) -> Tensor:
         return elementwise("LOGICAL_AND" if self.dtype == np.bool_ else "BITWISE_AND", self, other)
 
-    def __gt__(self, other: Operand) -> Tensor:
+    def __gt__(self, other: Tensor | float) -> Tensor:
         return elementwise("GREATER", self, other)
 
-    def __lt__(self, other: Operand) -> Tensor:
+    def __lt__(self, other: Tensor | float) -> Tensor:
         return elementwise("GREATER", other, self)
 
     def __neg__(self) -> Tensor:

@@ -203,7 +203,7 @@ def matmuls():
 
 
 def late_bias():
-    """The sum, 2049, narrows to 2048 before the bias is added. With the bias first it would be 2050."""
+    """The sum, 2049, narrows to 2048 before the bias is added. The bias first would give 2050."""
     inputs = [
         tensor("input", "fp16", [[[[2048, 1]]]]),
         constant("weight", "fp16", [[[[1, 1]]]]),
