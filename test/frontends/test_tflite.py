@@ -8,15 +8,15 @@ import tflite_operators as uses
 from tflite_models import Builder
 
 OF_ALL = [uses.products, uses.pools, uses.arithmetic, uses.softmax, uses.computed_shape]
-OF_BYTES = [*OF_ALL, uses.resizes, uses.functions, uses.positions]
+OF_BYTES = [*OF_ALL, uses.resizes, uses.functions, uses.positions, uses.backwards]
 USES = {
     "uint8": [*OF_BYTES, uses.unequal_concatenation, uses.casts],
-    "int8": [*OF_BYTES, uses.lstm],
-    "int16": OF_ALL,
+    "int8": [*OF_BYTES, uses.scales_for_each_channel, uses.gelus, uses.lstm],
+    "int16": [*OF_ALL, uses.scales_for_each_channel, uses.batch_of_products],
     "float32": [
         *OF_BYTES,
         *(uses.casts, uses.half_weights, uses.int8_weights, uses.transposed_with_bias),
-        *(uses.spectrum, uses.lstm, uses.svdf),
+        *(uses.spectrum, uses.lstm, uses.svdf, uses.gelus, uses.along_an_axis),
     ],
 }
 
@@ -63,6 +63,25 @@ def test_a_tflite_model_gives_tflites_output(tosim, shared, network):
 )
 def test_a_public_model_agrees_with_litert(tosim, shared, name):
     assert "None of the" in tosim("run", shared / f"models/{name}.tflite", "--compare", "-q").stdout
+
+
+def test_a_local_response_norm_reaches_both_ways(tosim):
+    """LiteRT's reference kernel leaves the last neighbour out, so the answer is worked out here."""
+    builder = Builder("float32")
+    x, y = builder.input((1, 1, 1, 3)), builder.tensor((1, 1, 1, 3), name="y")
+    norm = {"radius": 1, "bias": 1.0, "alpha": 1.0, "beta": 1.0}
+    builder.add("LOCAL_RESPONSE_NORMALIZATION", [x], y, "LocalResponseNormalization", **norm)
+    np.save(tosim.folder / "x.npy", np.float32([[[[1, 2, 3]]]]))
+    tosim("run", saved(tosim, builder), "-i", "x.npy", "-o", "out")
+    assert np.allclose(np.load(tosim.folder / "out/y.npy"), [1 / 6, 2 / 15, 3 / 14])
+
+
+def test_an_operator_that_exists_only_for_floats_is_computed_in_them(tosim):
+    builder = Builder("int8")
+    output = builder.tensor((2, 9), scaling=(1 / 128, 0))
+    builder.add("L2_NORMALIZATION", [builder.input((2, 9))], output, "L2Norm")
+    run = tosim("run", saved(tosim, builder), "--compare")
+    assert "computed in floats: L2_NORMALIZATION" in run.stderr
 
 
 def test_without_the_packages_the_message_gives_the_command(tosim):

@@ -23,6 +23,11 @@ def products(b):
     b.add("FULLY_CONNECTED", [x, weights, b.bias(5, x, weights)], (1, 5), "FullyConnected")
 
 
+def scales_for_each_channel(b):
+    x, weights = b.input((50, 40)), b.weights((7, 40), scales=7)
+    b.add("FULLY_CONNECTED", [x, weights, b.bias(7, x, weights)], (50, 7), "FullyConnected")
+
+
 def pools(b):
     x = b.input(IMAGE)
     window = {"filterHeight": 2, "filterWidth": 3, "strideH": 2, "strideW": 2}
@@ -80,6 +85,32 @@ def positions(b):
         "ArgMax",
         outputType=int64,
     )
+
+
+def backwards(b):
+    x = b.input(IMAGE)
+    bounds = [b.constant(each) for each in ([0, 5, 0, 0], [1, 0, 6, 4], [1, -2, 2, 1])]
+    b.add("STRIDED_SLICE", [x, *bounds], b.like(x, (1, 3, 3, 4)), "StridedSlice")
+    b.add("ARG_MIN", [x, b.constant(2)], b.tensor((1, 7, 4), "int32"), "ArgMin", outputType=2)
+
+
+def gelus(b):
+    x = b.input(IMAGE)
+    for is_approximate in (False, True):
+        b.add("GELU", [x], IMAGE, "Gelu", approximate=is_approximate)
+
+
+def along_an_axis(b):
+    x = b.input(IMAGE)
+    b.add("CUMSUM", [x, b.constant(1)], IMAGE, "Cumsum", exclusive=True, reverse=True)
+    rows = b.add(
+        "ARG_MAX", [b.input((3, 5)), b.constant(1)], b.tensor([3], "int32"), "ArgMax", outputType=2
+    )
+    b.add("EMBEDDING_LOOKUP", [rows, b.weights((5, 8), "int8", scales=5)], (3, 8))
+
+
+def batch_of_products(b):
+    b.add("BATCH_MATMUL", [b.input(IMAGE), b.input(IMAGE)], (1, 7, 6, 6), "BatchMatMul", adjY=True)
 
 
 def casts(b):

@@ -104,22 +104,10 @@ def softmax(node: Node) -> Known:
 
 
 def cumulative_sum(node: Node) -> Known:
-    """By adding the sums so far to themselves at twice the distance, again and again."""
     value = node.value().number()
-    axis = value.axis(node.constant(1).item())
-    extent = value.tensor.shape[axis]
-
-    def delayed(x: Tensor, distance: int) -> Tensor:
-        widths = [(distance if each == axis else 0, 0) for each in range(x.rank)]
-        return layout.narrow(layout.pad(x, widths, 0), axis, 0, extent)
-
-    sums = layout.reverse(value.tensor, axis) if node.attribute("reverse") else value.tensor
-    sums = delayed(sums, node.attribute("exclusive", 0))
-    for doubling in range((extent - 1).bit_length()):
-        sums = sums + delayed(sums, 2**doubling)
-    return from_number(
-        layout.reverse(sums, axis) if node.attribute("reverse") else sums, value.dtype, value.order
-    )
+    flags = (bool(node.attribute(name)) for name in ("exclusive", "reverse"))
+    sums = arithmetic.cumulative_sum(value.tensor, value.axis(node.constant(1).item()), *flags)
+    return from_number(sums, value.dtype, value.order)
 
 
 def _by_channel(node: Node, index: int, like: Value) -> Tensor:
@@ -166,15 +154,16 @@ def lp_norm(node: Node) -> Known:
 
 
 def local_response_norm(node: Node) -> Known:
-    value = node.value().real()
-    axis, size, x = value.axis(1), node.attribute("size"), value.tensor
-    widths = [((size - 1) // 2, size // 2) if each == axis else (0, 0) for each in range(x.rank)]
-    squares = layout.pad(x * x, widths, 0)
-    terms = [layout.narrow(squares, axis, start, x.shape[axis]) for start in range(size)]
-    base = sum(terms[1:], terms[0]) * (node.attribute("alpha", 1e-4) / size) + node.attribute(
-        "bias", 1.0
+    value, size = node.value().real(), node.attribute("size")
+    normal = arithmetic.local_response_norm(
+        value.tensor,
+        value.axis(1),
+        size,
+        bias=node.attribute("bias", 1.0),
+        alpha=node.attribute("alpha", 1e-4) / size,
+        beta=node.attribute("beta", 0.75),
     )
-    return value.holding(x * elementwise("POW", base, -node.attribute("beta", 0.75)))
+    return value.holding(normal)
 
 
 LOWERINGS: dict[str, Lowering] = {

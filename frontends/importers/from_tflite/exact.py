@@ -8,7 +8,15 @@ import numpy as np
 from ..tosa import layout
 from ..tosa.arithmetic import cast, clamp, reduce
 from ..tosa.graph import Array, Tensor, elementwise
-from ..tosa.quantized import UNSIGNED_OFFSET, centred, look_up, rescale, stored_type, stored_values
+from ..tosa.quantized import (
+    UNSIGNED_OFFSET,
+    centred,
+    look_up,
+    rescale,
+    rescale_int48,
+    stored_type,
+    stored_values,
+)
 from ..tosa.resizing import Sampling, even_sampling, resize_linear, resize_nearest
 from ..tosa.windows import pool
 from . import litert
@@ -16,7 +24,7 @@ from .operation import Operation, OwnLowering, multiply_quantized, round_away, s
 
 BYTE_TYPES = ("int8", "uint8")
 FUNCTIONS = (
-    *("ABS", "COS", "ELU", "EXP", "GELU", "HARD_SWISH", "LEAKY_RELU", "LOG", "LOGISTIC"),
+    *("ABS", "COS", "ELU", "EXP", "HARD_SWISH", "LEAKY_RELU", "LOG", "LOGISTIC"),
     *("RELU_0_TO_1", "RSQRT", "SIN", "SQRT", "TANH"),
 )
 # LiteRT resizes signed integers with positions of so many bits.
@@ -104,9 +112,7 @@ def _in_position_bits(sampling: Sampling, is_centred: bool) -> Sampling:
     return Sampling(sampling.outputs, Fraction(start, whole), Fraction(step, whole))
 
 
-def resize_bilinear(operation: Operation) -> Tensor | None:
-    if operation.type_of(0) == "int16":  # Its sums would overflow int32.
-        return None
+def resize_bilinear(operation: Operation) -> Tensor:
     x, samplings = operation.input(), _samplings(operation)
     if x.is_float:
         return resize_linear(x, samplings)
@@ -118,6 +124,8 @@ def resize_bilinear(operation: Operation) -> Tensor | None:
     samplings = [_in_position_bits(each, operation.options.halfPixelCenters) for each in samplings]
     bits = (samplings[0].parts * samplings[1].parts).bit_length() - 1
     sums = resize_linear(x, samplings)
+    if x.dtype == np.int16:  # Here a negative half rounds up, and in LiteRT down.
+        return rescale_int48(sums, 2**-bits, np.int16)
     return cast(shift_rounding_away(sums, bits) if bits else sums, x.dtype)
 
 

@@ -1,7 +1,7 @@
-"""Products of floats with int8 weights.
+"""Products whose arithmetic Arm's converter does not follow.
 
-LiteRT quantises the input of such a product as it comes, each row or image by its own range, and
-multiplies integers.
+With float inputs and int8 weights, LiteRT quantises the input as it comes, each row or image by
+its own range, and multiplies integers.
 """
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..tosa.layout import transpose
 from ..tosa.quantized import LEAST_RANGE, quantize_by_range
 from ..tosa.windows import convolve, dense
 from .operation import Operation, OwnLowering
+from .products_int16 import dense_int16, matmul_int16
 
 
 def _quantized(x: Tensor, is_symmetric: bool) -> tuple[Tensor, Tensor, Tensor | None]:
@@ -56,6 +57,8 @@ def with_int8_weights(operation: Operation) -> Tensor | None:
     return operation.activated(reshape(reals, operation.shape))
 
 
-LOWERINGS: dict[str, OwnLowering] = dict.fromkeys(
-    ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED"), with_int8_weights
-)
+LOWERINGS: dict[str, OwnLowering] = {
+    **dict.fromkeys(("CONV_2D", "DEPTHWISE_CONV_2D"), with_int8_weights),
+    "BATCH_MATMUL": matmul_int16,
+    "FULLY_CONNECTED": lambda operation: with_int8_weights(operation) or dense_int16(operation),
+}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .graph import Operand, Tensor, elementwise
-from .layout import with_extent
+from .layout import narrow, pad, reverse, with_extent
 
 # From here on, every fp32 is a whole number.
 WHOLE_FLOATS = 2.0**23
@@ -128,3 +128,29 @@ def standardize(x: Tensor, axes: Iterable[int], epsilon: float) -> Tensor:
     centred = wide - mean(wide, along)
     scale = elementwise("RSQRT", mean(centred * centred, along) + epsilon)
     return cast(centred * scale, x.dtype)
+
+
+def _padded_along(x: Tensor, axis: int, before: int, after: int) -> Tensor:
+    return pad(
+        x, [(before, after) if each == axis % x.rank else (0, 0) for each in range(x.rank)], 0
+    )
+
+
+def cumulative_sum(x: Tensor, axis: int, is_exclusive: bool, is_reversed: bool) -> Tensor:
+    """By adding the sums so far to themselves at twice the distance, again and again."""
+    if is_reversed:
+        return reverse(cumulative_sum(reverse(x, axis), axis, is_exclusive, False), axis)
+    extent = x.shape[axis]
+    sums = narrow(_padded_along(x, axis, int(is_exclusive), 0), axis, 0, extent)
+    for doubling in range((extent - 1).bit_length()):
+        sums = sums + narrow(_padded_along(sums, axis, 2**doubling, 0), axis, 0, extent)
+    return sums
+
+
+def local_response_norm(
+    x: Tensor, axis: int, size: int, *, bias: float, alpha: float, beta: float
+) -> Tensor:
+    """x / (bias + alpha * the sum of `size` neighbouring squares) ** beta"""
+    squares = _padded_along(x * x, axis, (size - 1) // 2, size // 2)
+    terms = [narrow(squares, axis, start, x.shape[axis]) for start in range(size)]
+    return x * elementwise("POW", sum(terms[1:], terms[0]) * alpha + bias, -beta)

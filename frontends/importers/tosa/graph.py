@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 Array = NDArray[Any]
 Shape = tuple[int, ...]
 
+INT48 = np.dtype("V6")  # NumPy has no such integer.
 COMPARISONS = ("EQUAL", "GREATER", "GREATER_EQUAL")
 WITH_NAN_MODE = ("MAXIMUM", "MINIMUM")
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from .arithmetic import cast, divide, reduce
-from .graph import Array, Tensor, elementwise
+from .graph import INT48, Array, Tensor, elementwise
 
 UNSIGNED_OFFSET = 128
 LARGEST_SHIFT = 62
@@ -66,6 +66,20 @@ def rescale(
     ]
     usual = {"scale32": True, "rounding_mode": "SINGLE_ROUND", "per_channel": len(shifts) > 1}
     return graph.add("RESCALE", operands, dtype, x.shape, **usual | attributes)
+
+
+def rescale_int48(x: Tensor, scale: float, dtype: DTypeLike) -> Tensor:
+    """TOSA has only a multiplier of 16 bits for that."""
+    graph = x.graph
+    multiplier, shift = fixed_point(scale)
+    operands = [
+        x,
+        graph.constant([min((multiplier + 2**15) >> 16, 2**15 - 1)], np.int16),
+        graph.constant([shift - 16], np.int8),
+        graph.constant(np.zeros(1, INT48)),
+        graph.constant([0], dtype),
+    ]
+    return graph.add("RESCALE", operands, dtype, x.shape, rounding_mode="SINGLE_ROUND")
 
 
 def centred(x: Tensor, zero_point: int) -> Tensor:

@@ -6,13 +6,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from .graph import Array, Tensor
+from ..refusal import Unsupported
+from .graph import INT48, Array, Tensor
 from .layout import take, with_extent
 
 # The limits of TOSA's RESIZE: on the parts of a pixel, on the step, and on the sides of an image.
 MOST_PARTS = 2048
 FARTHEST_STEP = 16
 LONGEST_SIDE = 16383
+SUM_TYPES = {"int8": np.dtype(np.int32), "int16": INT48}
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def _by_operator(x: Tensor, samplings: list[Sampling], mode: str) -> Tensor | No
         scale += [parts, step]
         offset.append(start)
         border.append(start + step * (sampling.outputs - 1) - parts * (inputs - 1))
-    dtype = np.int32 if mode == "BILINEAR" and not x.is_float else x.dtype
+    dtype = SUM_TYPES.get(x.dtype.name, x.dtype) if mode == "BILINEAR" else x.dtype
     shape = (x.shape[0], samplings[0].outputs, samplings[1].outputs, x.shape[3])
     return x.graph.add(
         "RESIZE", [x, *map(x.graph.sizes, (scale, offset, border))], dtype, shape, mode=mode
@@ -86,9 +88,11 @@ def resize_nearest(x: Tensor, samplings: list[Sampling]) -> Tensor:
 
 
 def resize_linear(x: Tensor, samplings: list[Sampling]) -> Tensor:
-    """Integers come out as int32, times the `parts` of each axis."""
+    """Integers come out wider, times the `parts` of each axis."""
     if resized := _by_operator(x, samplings, "BILINEAR"):
         return resized
+    if x.dtype == np.int16:
+        raise Unsupported("of int16 at this ratio")
     if not x.is_float:
         x = x.graph.add("CAST", [x], np.int32, x.shape)
     for axis, sampling in enumerate(samplings, start=1):

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from .graph import Graph, Operator, Tensor
 
-TYPE_NAMES = {"float16": "FP16", "float32": "FP32"}
+TYPE_NAMES = {"float16": "FP16", "float32": "FP32", "void48": "INT48"}
 # The others are named like their operators, in camel case.
 ATTRIBUTE_TABLES = {"ARGMAX": "ArgMax", "ARGMIN": "ArgMin"}
 LONGEST_INLINE_BYTES = 64
