@@ -130,9 +130,11 @@ Estimator::OperandDemand Estimator::demand_of(const OperandFlow& flow, const Map
   demand.streamed_bytes = flow.bytes * std::min(demand.uses, mapping.buffers);
 
   const bool is_output = flow.operand == &output_;
-  // The tiles of a wave have neighbouring pixel blocks, which in a batch may share their weights.
+  // The stripes of an attention, and heads with the same keys, share one matrix of a batch.
   const bool is_weights = layer_.as<MacKernel>() != nullptr && &flow == &flows_[1];
-  if (variants.pixel == 1 || is_weights)
+  const bool shares_in_batch =
+      is_weights && (context_.stripe_rows > 0 || layer_.loops[MacKernel::kDepthLoop] > 1);
+  if (variants.pixel == 1 || shares_in_batch)
     demand.users *= std::min(mapping.pixel_ways, blocks_.pixel / variants.pixel);
   if (variants.channel == 1) demand.users *= mapping.channel_ways;
   if (mapping.multicast && config_.interconnect.multicast && !is_output)

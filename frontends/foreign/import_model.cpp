@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "frontends/foreign/file_digest.h"
 #include "frontends/foreign/splice.h"
 #include "frontends/images/image.h"
 #include "model/base/digest.h"
@@ -43,8 +44,6 @@ std::string request_for(const LoadOptions& options) {
       {"shapes", shapes}, {"until", options.until}, {"quantize", options.quantize}};
   return request.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
-
-std::string digest_of_file(const std::string& path) { return digest_of(read_file(path).span()); }
 
 /// Of the files in which a model keeps its weights, which the manifest names from its folder.
 std::string digest_of_companions(const Json& manifest, const std::string& path) {
@@ -122,13 +121,12 @@ ImportedModel read_conversion(const fs::path& folder, const Json& manifest,
 
 }  // namespace
 
-ImportedModel import_model(const Framework& framework, const Bytes& content,
-                           const std::string& path, const LoadOptions& options) {
+ImportedModel import_model(const Framework& framework, const std::string& path,
+                           const LoadOptions& options) {
   const std::string calibration =
       options.calibration_path.empty() ? "" : digest_of_file(options.calibration_path);
-  const std::string key =
-      digest_of(fmt::format("{} {} {} {}", digest_of(content.span()), request_for(options),
-                            calibration, importers_digest()));
+  const std::string key = digest_of(fmt::format(
+      "{} {} {} {}", digest_of_file(path), request_for(options), calibration, importers_digest()));
   const fs::path folder = cache_folder() / "converted" / key;
   try {
     const Json manifest = manifest_of(framework, path, options, folder);

@@ -17,7 +17,7 @@ struct ImportedModel {
 };
 
 /// Failures are Failure::bad_input.
-ImportedModel import_model(const Framework& framework, const Bytes& content,
-                           const std::string& path, const LoadOptions& options);
+ImportedModel import_model(const Framework& framework, const std::string& path,
+                           const LoadOptions& options);
 
 }  // namespace tosim

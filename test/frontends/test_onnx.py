@@ -117,7 +117,7 @@ def test_a_symbol_is_settled_once_for_all_inputs(tosim):
 
 def test_weights_may_lie_beside_the_model_and_may_change(tosim):
     b = Builder()
-    b.add("MatMul", b.input((1, 32)), b.weights(32, 32), name="y")
+    b.add("MatMul", b.input((1, 1500)), b.weights(1500, 1500), name="y")
     onnx.save(
         b.model(), tosim.folder / "model.onnx", save_as_external_data=True, location="weights"
     )

@@ -43,7 +43,7 @@ Model read_model(const Bytes& content, const std::string& path, const LoadOption
   if (is_program_file(content)) {
     model.program = read_program(content, path);
   } else if (const Framework* framework = framework_of(content)) {
-    ImportedModel imported = import_model(*framework, content, path, options);
+    ImportedModel imported = import_model(*framework, path, options);
     model.graph = std::move(imported.graph);
     model.imported = std::move(imported.facts);
   } else if (looks_like_graph(content)) {
