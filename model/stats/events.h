@@ -63,6 +63,8 @@ struct LevelChange {
 struct Events {
   std::vector<Span> spans;
   std::vector<Wakeup> wakeups;
+  /// The critical path, in time order. Its links are not empty, and cover the run without a gap.
+  std::vector<ChainLink> chain;
   /// Sample `i` starts at cycle `i * sample_cycles`. There are at most 2,048, and they cover the
   /// run.
   int64_t sample_cycles = 1;

@@ -10,6 +10,7 @@
 
 #include "model/base/decoder_facts.h"
 #include "model/config/config.h"
+#include "model/stats/critical_path.h"
 
 /// What a run counted. docs/statistics.md defines each figure.
 namespace tosim {
@@ -124,6 +125,7 @@ struct LayerStatistics {
   double mac_utilization = 0;       ///< 0 to 1.
   double arithmetic_intensity = 0;  ///< MACs for each DRAM byte; 0 without DRAM traffic.
   Bound bound = Bound::latency;
+  CriticalPath critical_path;  ///< What the run's chain waited for during its `cycles`.
   UnusedMacSlots unused_mac_slots;
   EventCounts counts;  ///< Its traffic, the fetch of its commands included.
 
@@ -164,6 +166,7 @@ struct Statistics {
   int64_t macs = 0;
   int64_t peak_macs_per_cycle = 0;
   double mac_utilization = 0;  ///< 0 to 1.
+  CriticalPath critical_path;  ///< The sum of the layers'. Empty in a file of the first release.
   EventCounts counts;
 
   LevelStatistics dram;

@@ -9,6 +9,7 @@
 #include "model/base/files.h"
 #include "model/config/config_file.h"
 #include "model/config/config_keys.h"
+#include "model/config/memories.h"
 #include "model/stats/energy.h"
 #include "model/stats/token_figures.h"
 
@@ -168,6 +169,26 @@ void decode(const Json& json, Value& value) {
   }
 }
 
+/// A memory that the NPU lacks is left out.
+void add_critical_path(Json& object, const CriticalPath& path, const Config& config) {
+  Json& shares = object["critical_path"];
+  for (int number = 0; number < kResourceCount; ++number) {
+    const auto resource = static_cast<Resource>(number);
+    if (resource == Resource::l2 && !has_l2(config)) continue;
+    if (resource == Resource::flash && !times_flash(config)) continue;
+    shares[std::string(name_of(resource))] = path[resource];
+  }
+  object["bottleneck"] = name_of(path.bottleneck());
+}
+
+CriticalPath critical_path_in(const Json& object) {
+  const Json shares = object.value("critical_path", Json::object());
+  CriticalPath path;
+  for (int number = 0; number < kResourceCount; ++number)
+    path.cycles[number] = shares.value(name_of(static_cast<Resource>(number)), int64_t{0});
+  return path;
+}
+
 Json breakdown(std::span<const Share> shares) {
   Json object = Json::object();
   for (const Share& share : shares) object[std::string(share.name)] = share.amount;
@@ -202,12 +223,14 @@ std::string statistics_to_json(const Statistics& statistics) {
     json["kv_cache_bytes"] = copy.decoder->cache_bytes;
     json["language_model"] = encode(*copy.decoder);
   }
+  add_critical_path(json, statistics.critical_path, config);
   json.update(encode(copy));
   for (size_t index = 0; index < copy.units.size(); ++index) {
     json["units"][index]["energy_pj"] =
         estimate_energy(config, copy.units[index].counts, /*cycles=*/0).total_pj();
   }
   for (size_t index = 0; index < copy.layers.size(); ++index) {
+    add_critical_path(json["layers"][index], copy.layers[index].critical_path, config);
     json["layers"][index]["energy_pj"] =
         estimate_energy(config, copy.layers[index].counts, copy.layers[index].cycles).total_pj();
   }
@@ -223,6 +246,9 @@ Statistics parse_statistics(std::string_view text, const std::string& origin) {
            version, kStatisticsFormatVersion);
     Statistics statistics;
     decode(json, statistics);
+    statistics.critical_path = critical_path_in(json);
+    for (size_t index = 0; index < statistics.layers.size(); ++index)
+      statistics.layers[index].critical_path = critical_path_in(json["layers"][index]);
     statistics.left_to_host = json.value("left_to_host", std::vector<std::string>());
     if (json.contains("language_model"))
       decode(json["language_model"], statistics.decoder.emplace());
