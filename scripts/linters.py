@@ -1,4 +1,4 @@
-"""Runs clang-format, clang-tidy, ruff and mypy. Start it through scripts/lint.
+"""Runs clang-format, clang-tidy, ruff, mypy and tsc. Start it through scripts/lint.
 
 clang-tidy is slow, so each clean result is remembered under a key made of everything that it
 depends on. No absolute path enters a key, so all checkouts share the results.
@@ -19,6 +19,11 @@ ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)', re.MULTILINE)
 INCLUDE_FOLDERS = [ROOT, ROOT / "build" / "generated"]
 RUFF = [sys.executable, "-m", "ruff"]
+TSC = [
+    *("tsc", "--allowJs", "--checkJs", "--noEmit", "--strict", "--noUnusedParameters"),
+    *("--noImplicitReturns", "--skipLibCheck", "--target", "es2022"),
+]
+SHARED_SCRIPTS = ROOT / "traces" / "page"
 
 
 def output_of(*command: str) -> str:
@@ -111,6 +116,20 @@ def check_python(files: list[Path]) -> list[bool]:
     ]
 
 
+def scripts_in(folder: Path) -> list[Path]:
+    return sorted([*folder.glob("*.js"), *folder.glob("*.d.ts")])
+
+
+def check_scripts(files: list[Path]) -> list[bool]:
+    """A page is the scripts of one folder and the shared ones, which all see each other's names."""
+    folders = {file.parent for file in files}
+    pages = sorted(folders - {SHARED_SCRIPTS}) or sorted(folders)
+    return [
+        passes(["clang-format", "--dry-run", "--Werror"], files),
+        *(passes(TSC, sorted({*scripts_in(SHARED_SCRIPTS), *scripts_in(page)})) for page in pages),
+    ]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, required=True)
@@ -121,11 +140,12 @@ def main() -> int:
     files = [ROOT / name for name in listing.split("\0") if (ROOT / name).is_file()]
     cpp = [file for file in files if file.suffix in (".cpp", ".h")]
     python = [file for file in files if file.suffix in (".py", ".pyi")]
+    scripts = [file for file in files if file.suffix in (".js", ".ts")]
     if arguments.fix:
-        passes(["clang-format", "-i"], cpp)
+        passes(["clang-format", "-i"], cpp + scripts)
         passes([*RUFF, "check", "--fix-only"], python)
         passes([*RUFF, "format"], python)
-    results = check_python(python) + check_cpp(cpp, arguments.cache)
+    results = check_python(python) + check_scripts(scripts) + check_cpp(cpp, arguments.cache)
     print("Lint is clean." if all(results) else "Lint found problems.")
     return 0 if all(results) else 1
 

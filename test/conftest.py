@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -59,6 +61,39 @@ class Tosim:
 @pytest.fixture
 def tosim(tmp_path):
     return Tosim(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a report offline, and fails the test on any console message or further request.
+
+    A relative path is in the test's own folder. Options, such as `color_scheme`, are Playwright's.
+    """
+    pages, trouble = [], []
+
+    def note_request(request):
+        if not request.is_navigation_request():
+            trouble.append(request.url)
+
+    def open_report(path, width=1280, **options):
+        page = browser.new_page(viewport={"width": width, "height": 1000}, offline=True, **options)
+        pages.append(page)
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("request", note_request)
+        page.goto((tmp_path / path).as_uri())
+        return page
+
+    yield open_report
+    for page in pages:
+        page.close()
+    assert trouble == []
 
 
 @pytest.fixture(scope="session")

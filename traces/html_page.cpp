@@ -19,13 +19,22 @@ constexpr const char* kSharedScript =
 
 std::string html_page(std::string_view body, std::string_view data, std::string_view script) {
   std::string safe_data;
-  for (const char c : data) c == '<' ? safe_data += "\\u003c" : safe_data += c;
+  safe_data.reserve(data.size());
+  for (const char letter : data) {
+    if (letter == '<') {
+      safe_data += "\\u003c";
+    } else {
+      safe_data += letter;
+    }
+  }
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>tosim</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <link rel="icon" href="data:,"><style>{}</style></head>
-<body>{}
+<body><button id="theme" type="button"></button>
+{}
+<div id="explanation" role="tooltip" hidden></div>
 <script id="data" type="application/json">{}</script>
 <script>{}</script>
 <script>{}{}</script>

@@ -34,7 +34,7 @@ const pareto = new Chart(byId("pareto"), {
   },
 });
 const effects = new Chart(byId("effects"), { type: "bar", options: { indexAxis: "y", plugins: { legend: { display: false } } } });
-const showRows = sortableTable(
+const pointsTable = new SortableTable(
   byId("points"),
   [
     ...data.keys.map((key, index) => ({ title: key, value: (row) => row.values[index] })),
@@ -88,7 +88,7 @@ function update() {
   byId("chosen").textContent = chosen?.cycles === undefined ? (chosen?.status ?? "") : `${figure(chosen.cycles)} cycles, ${figure(chosen.energy_pj / 1e6)} µJ, ${figure(chosen.area_mm2)} mm². Click a point or a row to choose another.`;
   showPareto(measured);
   showEffects(measured);
-  showRows(rows);
+  pointsTable.show(rows);
 }
 
 const metricOptions = data.metrics.map(({ name, title }) => [name, title]);

@@ -104,14 +104,14 @@ function showLayers() {
     { title: "Placement", value: (layer) => layer.placement },
     { title: "Times", value: (layer) => layer.repeats, text: figure },
   ];
-  const show = sortableTable(byId("layers"), columns, (layer) => {
+  const table = new SortableTable(byId("layers"), columns, (layer) => {
     showTime(layer.start_cycle, layer.end_cycle);
     byId("timeline").scrollIntoView({ block: "center" });
   });
   const update = () => {
     const wanted = byId("filter").value.toLowerCase();
     const rows = byId("grouped").checked ? data.groups.map(groupRow) : run.layers;
-    show(rows.filter((layer) => [layer.name, layer.bound, ...layer.operators].join(" ").toLowerCase().includes(wanted)));
+    table.show(rows.filter((layer) => [layer.name, layer.bound, ...layer.operators].join(" ").toLowerCase().includes(wanted)));
   };
   byId("filter").oninput = update;
   byId("grouped").onchange = update;
