@@ -10,6 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   return survive([&] {
     Sweep sweep = parse_sweep(text_of(data, size), "sweep", "no-such-folder");
     sweep.samples = 4;
-    for (const Point& point : list_points(sweep)) config_at(sweep, point);
+    PointStream points(sweep);
+    while (const std::optional<Point> point = points.next()) config_at(sweep, *point);
   });
 }

@@ -42,6 +42,8 @@ void print(std::string_view text) {
 
 void print_note(const std::string& note) { write_text(stderr, "tosim: note: " + note + "\n"); }
 
+void print_news(const std::string& line) { write_text(stderr, line + "\n"); }
+
 void print_error(const std::string& message) {
   write_text(stderr, "tosim: error: " + message + "\n");
 }

@@ -13,6 +13,9 @@ void print(std::string_view text);
 /// Writes "tosim: note: ..." to standard error.
 void print_note(const std::string& note);
 
+/// Writes a line of progress to standard error.
+void print_news(const std::string& line);
+
 /// Writes "tosim: error: ..." to standard error.
 void print_error(const std::string& message);
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <memory>
 #include <string>
 
@@ -24,14 +23,22 @@ int sweep(const SweepArguments& arguments) {
   if (options.shard >= options.shards)
     fail(Failure::bad_input, "--shard is {}, and must be below --shards, which is {}",
          options.shard, options.shards);
-  if (arguments.slurm_tasks > 0)
-    run_on_slurm(arguments.path, arguments.folder, arguments.slurm_tasks, options);
+  if (arguments.slurm_tasks > 0 && options.shards > 1)
+    fail(Failure::bad_input, "--slurm makes its own shards; give it or --shards, not both");
   ProgressLine progress;
-  options.on_note = print_note;
-  options.on_progress = [&](int64_t done, int64_t total) {
-    progress.update("Sweeping",
-                    static_cast<double>(done) / static_cast<double>(std::max<int64_t>(1, total)));
+  options.on_note = [&](const std::string& note) {
+    progress.clear();
+    print_note(note);
   };
+  options.on_news = [&](const std::string& line) {
+    progress.clear();
+    print_news(line);
+  };
+  options.on_progress = [&](double done) {
+    progress.update(sweep.search ? "Searching" : "Sweeping", done);
+  };
+  if (arguments.slurm_tasks > 0)
+    run_on_slurm(sweep, arguments.path, arguments.folder, arguments.slurm_tasks, options);
   const SweepSummary summary = run_sweep(sweep, arguments.folder, options);
   progress.clear();
   print(summary.text);
@@ -45,12 +52,12 @@ Subcommand sweep_command() {
   SweepOptions& options = arguments->options;
   return {
       .name = "sweep",
-      .summary = "Run models over a grid of configs, and find the Pareto front",
+      .summary = "Run models over a grid of configs, or search one, and find the Pareto front",
       .footer = "A sweep that was stopped goes on where it was when it is run again.",
       .options = {{"SWEEP", "", "A YAML file with the models and the keys to vary",
                    &arguments->path, true},
-                  {"-o,--output", "DIR", "Gets results.csv and report.html", &arguments->folder,
-                   true},
+                  {"-o,--output", "DIR", "Gets designs.csv, results.csv, report.html and sweep.log",
+                   &arguments->folder, true},
                   {"-j,--jobs", "N", "Processes to use (default: one a core)", &options.jobs, false,
                    0, limits::kWorkers},
                   {"--check", "", "Also check the values at every point", &options.check_values},

@@ -11,7 +11,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <list>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -29,33 +29,52 @@ bool receive(int socket, void* data, size_t size) {
   return true;
 }
 
-[[noreturn]] void serve(int socket, const Jobs& jobs) {
+bool receive_text(int socket, std::string& text) {
+  size_t size = 0;
+  if (!receive(socket, &size, sizeof size)) return false;
+  text.resize(size);
+  return receive(socket, text.data(), size);
+}
+
+/// A failure shows at the other end, or at the next receive, as a closed socket.
+void send_text(int socket, const std::string& text) {
+  const size_t size = text.size();
+  const std::string message = std::string(reinterpret_cast<const char*>(&size), sizeof size) + text;
+  for (size_t done = 0; done < message.size();) {
+    const ssize_t count = send(socket, &message[done], message.size() - done, MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return;
+    done += std::max<ssize_t>(count, 0);
+  }
+}
+
+[[noreturn]] void serve(int socket, const WorkerPool::Work& work) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::signal(SIGINT, SIG_IGN);  // The caller decides what an interrupt means.
   try {
-    for (int64_t job = 0; receive(socket, &job, sizeof job);) {
-      const std::string result = jobs.work(job);
-      const size_t size = result.size();
-      send(socket, &size, sizeof size, MSG_NOSIGNAL);
-      send(socket, result.data(), size, MSG_NOSIGNAL);
-    }
+    for (std::string request; receive_text(socket, request);) send_text(socket, work(request));
   } catch (...) {
     _exit(1);
   }
   _exit(0);
 }
 
+int64_t core_count() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace
+
 class Worker {
  public:
-  explicit Worker(const Jobs& jobs) {
+  explicit Worker(const WorkerPool::Work& work) {
     std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 ||
-        (process_ = fork()) < 0) {
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) process_ = fork();
+    if (process_ < 0)
       fail(Failure::bad_input, "cannot start a worker process: {}", std::strerror(errno));
-    }
     if (process_ == 0) {
       close(ends[0]);
-      serve(ends[1], jobs);
+      serve(ends[1], work);
     }
     close(ends[1]);
     socket = ends[0];
@@ -67,17 +86,9 @@ class Worker {
     reap();
   }
 
-  void give(int64_t next) {
-    job = next;
-    send(socket, &job, sizeof job, MSG_NOSIGNAL);
-  }
-
+  /// Gives the result, or else how the worker ended.
   bool take(std::string& text) {
-    size_t size = 0;
-    if (receive(socket, &size, sizeof size)) {
-      text.resize(size);
-      if (receive(socket, text.data(), size)) return true;
-    }
+    if (receive_text(socket, text)) return true;
     const int status = reap();
     text = WIFSIGNALED(status) ? fmt::format("crashed: {}", strsignal(WTERMSIG(status)))
                                : "crashed: out of memory, or an internal error";
@@ -85,7 +96,7 @@ class Worker {
   }
 
   int socket = -1;
-  int64_t job = 0;
+  std::optional<int64_t> job;
 
  private:
   int reap() {
@@ -97,32 +108,45 @@ class Worker {
   pid_t process_ = -1;
 };
 
-int64_t core_count() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+WorkerPool::WorkerPool(int64_t workers, Work work)
+    : most_workers_(workers > 0 ? workers : core_count()), work_(std::move(work)) {}
+
+WorkerPool::~WorkerPool() = default;
+
+int64_t WorkerPool::busy_count() const {
+  return std::ranges::count_if(workers_, [](const Worker& each) { return each.job.has_value(); });
 }
 
-}  // namespace
+void WorkerPool::give(int64_t job, const std::string& request) {
+  const auto free = std::ranges::find_if(workers_, [](const Worker& each) { return !each.job; });
+  Worker& worker = free != workers_.end() ? *free : workers_.emplace_back(work_);
+  worker.job = job;
+  send_text(worker.socket, request);
+}
+
+void WorkerPool::collect(const OnResult& on_result) {
+  constexpr int kTickMilliseconds = 50;
+  std::vector<pollfd> sockets;
+  for (const Worker& worker : workers_) sockets.push_back({.fd = worker.socket, .events = POLLIN});
+  if (poll(sockets.data(), sockets.size(), kTickMilliseconds) <= 0) return;
+  auto next = workers_.begin();
+  for (const pollfd& socket : sockets) {
+    const auto worker = next++;
+    if (socket.revents == 0) continue;
+    std::string text;
+    const bool has_result = worker->take(text);
+    const std::optional<int64_t> job = std::exchange(worker->job, std::nullopt);
+    if (!has_result) workers_.erase(worker);
+    if (job) on_result(*job, has_result, text);
+  }
+}
 
 void run_jobs(const Jobs& jobs) {
-  constexpr int kTickMilliseconds = 50;
-  const int64_t most = jobs.workers > 0 ? jobs.workers : core_count();
-  std::list<Worker> workers;
-  for (int64_t next = 0; next < jobs.count || !workers.empty(); jobs.on_tick()) {
-    while (next < jobs.count && std::ssize(workers) < most) workers.emplace_back(jobs).give(next++);
-    std::vector<pollfd> sockets;
-    for (const Worker& worker : workers) sockets.push_back({worker.socket, POLLIN, 0});
-    if (poll(sockets.data(), sockets.size(), kTickMilliseconds) <= 0) continue;
-    const pollfd* socket = sockets.data();
-    workers.remove_if([&](Worker& worker) {
-      if (socket++->revents == 0) return false;
-      std::string text;
-      const bool has_result = worker.take(text);
-      jobs.on_result(worker.job, has_result, text);
-      if (!has_result || next == jobs.count) return true;
-      worker.give(next++);
-      return false;
-    });
+  WorkerPool pool(jobs.workers,
+                  [&](const std::string& request) { return jobs.work(std::stoll(request)); });
+  for (int64_t next = 0; next < jobs.count || !pool.is_idle(); jobs.on_tick()) {
+    for (; next < jobs.count && pool.has_room(); ++next) pool.give(next, std::to_string(next));
+    pool.collect(jobs.on_result);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "model/base/error.h"
 #include "model/base/spelling.h"
+#include "model/base/text_table.h"
 #include "model/stats/energy.h"
 #include "model/stats/token_figures.h"
 
@@ -60,6 +61,11 @@ const Metric& metric_named(std::string_view name) {
 std::string exact_text(double value) {
   return value == std::floor(value) && std::abs(value) < 1e18 ? fmt::format("{:.0f}", value)
                                                               : fmt::format("{}", value);
+}
+
+std::string rounded_text(double value) {
+  if (value >= 1e18) return fmt::format("{:.3g}", value);
+  return value >= 999.5 ? with_commas(std::llround(value)) : fmt::format("{:.3g}", value);
 }
 
 }  // namespace tosim

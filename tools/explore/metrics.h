@@ -39,7 +39,10 @@ struct Metric {
   bool is_in(const Figures& figures) const {
     return !is_of_tokens || figures.tokens_per_second > 0;
   }
+  bool is_area() const { return member == &Figures::area_mm2; }
   double of(const Figures& figures) const { return figures.*member; }
+  /// The figure with the sign that makes less better.
+  double cost_of(const Figures& figures) const { return of(figures) * (more_is_better ? -1 : 1); }
 };
 
 std::span<const Metric> metrics();
@@ -49,5 +52,8 @@ const Metric& metric_named(std::string_view name);
 
 /// The shortest text that reads back as `value`, and without an exponent for a whole number.
 std::string exact_text(double value);
+
+/// For people: "12,346" or "1.23".
+std::string rounded_text(double value);
 
 }  // namespace tosim

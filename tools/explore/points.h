@@ -1,7 +1,10 @@
+// The points of a sweep's space. They are made one at a time, so that no space is ever listed.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -9,32 +12,34 @@
 
 namespace tosim {
 
-/// A place in the grid: a step on each axis.
+/// A place in the space: a step on each axis.
 using Point = std::vector<int32_t>;
 
-/// The whole grid with its last axis fastest, or a seeded sample of it in that order.
-std::vector<Point> list_points(const Sweep& sweep);
+/// Every point of the grid once, or of the sweep's seeded sample. In a grid the axes that the
+/// compiler does not see run fastest, so points that can share a program follow each other.
+class PointStream {
+ public:
+  explicit PointStream(const Sweep& sweep);
+
+  std::optional<Point> next();
+
+ private:
+  std::optional<Point> next_of_sample();
+
+  const Sweep& sweep_;
+  std::vector<size_t> axes_by_speed_;  // The fastest first.
+  std::optional<Point> upcoming_;
+  std::mt19937_64 random_;
+  std::set<Point> drawn_;
+};
+
+Point random_point(const Sweep& sweep, std::mt19937_64& random);
 
 /// The keys of all the axes, and a point's values for them.
 std::vector<std::string> varied_keys(const Sweep& sweep);
 std::vector<std::string> values_at(const Sweep& sweep, const Point& point);
+/// "tiles=2, sram.size=64 KiB"
+std::string describe_point(const Sweep& sweep, const Point& point);
 Config config_at(const Sweep& sweep, const Point& point);
-
-struct Outcome {
-  std::string status = "ok";
-  std::optional<Figures> figures;
-};
-
-/// One model at one point.
-struct Row {
-  int32_t model = 0;
-  const Point* point = nullptr;
-  Outcome outcome;
-  bool is_pareto = false;
-};
-
-/// Gives the rows that break a constraint that as their status, and marks those that no other row
-/// of their model beats on every objective.
-void judge_rows(const Sweep& sweep, std::vector<Row>& rows);
 
 }  // namespace tosim

@@ -2,27 +2,14 @@
 
 #include <csv.h>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <map>
-#include <utility>
 #include <vector>
 
 #include "model/base/text_table.h"
-#include "model/config/config_file.h"
-#include "traces/html_page.h"
 
 namespace tosim {
 namespace {
-
-constexpr const char* kBody =
-#include "sweep_report_html.inc"
-    ;
-constexpr const char* kScript =
-#include "sweep_report_js.inc"
-    ;
 
 /// A spreadsheet would take text that starts like a formula for one.
 std::string csv_field(std::string text) {
@@ -33,107 +20,92 @@ std::string csv_field(std::string text) {
   return quoted;
 }
 
-TextRow row_start(const std::string& first, std::vector<std::string> rest) {
+/// The columns that follow the varied keys: the status, the metrics, and `pareto` among them.
+struct ResultColumns {
+  std::vector<const Metric*> metrics;
+  size_t metrics_before_pareto = 0;
+
+  template <typename Cell>
+  std::string line(TextRow fields, const std::string& status, std::string_view pareto,
+                   const Cell& cell) const {
+    fields.push_back(status);
+    const auto pareto_column = static_cast<ptrdiff_t>(fields.size() + metrics_before_pareto);
+    for (const Metric* metric : metrics) fields.push_back(cell(*metric));
+    fields.emplace(fields.begin() + pareto_column, pareto);
+    for (std::string& field : fields) field = csv_field(std::move(field));
+    return fmt::format("{}\n", fmt::join(fields, ","));
+  }
+
+  std::string heading(TextRow fields) const {
+    return line(std::move(fields), "status", "pareto",
+                [](const Metric& metric) { return std::string(metric.name); });
+  }
+};
+
+TextRow starting_with(const std::string& first, TextRow rest) {
   rest.insert(rest.begin(), first);
   return rest;
 }
 
-bool has_figure(const Row& row, const Metric& metric) {
-  return row.outcome.figures && metric.is_in(*row.outcome.figures);
-}
+std::string_view flag_text(bool flag) { return flag ? "true" : "false"; }
 
-/// Those of tokens come last, and only if some row has them.
-std::span<const Metric> metrics_of(std::span<const Row> rows) {
-  const auto is_shown = [&](const Metric& metric) {
-    return !metric.is_of_tokens ||
-           std::ranges::any_of(rows, [&](const Row& row) { return has_figure(row, metric); });
-  };
-  return metrics().first(std::ranges::count_if(metrics(), is_shown));
+std::string figure_text(std::optional<double> figure) { return figure ? exact_text(*figure) : ""; }
+
+std::string result_line(const Sweep& sweep, const ResultColumns& columns, const Design& design,
+                        size_t model) {
+  const TextRow start = starting_with(sweep.models[model].name, values_at(sweep, design.point));
+  if (design.results.empty()) {
+    return columns.line(start, design.status, flag_text(false), [&](const Metric& metric) {
+      return figure_text(known_figure(sweep, design, metric));
+    });
+  }
+  const ModelResult& result = design.results[model];
+  const std::optional<Figures>& figures = result.outcome->figures;
+  return columns.line(start, result.status, flag_text(result.is_pareto), [&](const Metric& metric) {
+    return figures && metric.is_in(*figures) ? exact_text(metric.of(*figures)) : "";
+  });
 }
 
 }  // namespace
 
-std::string results_csv(const Sweep& sweep, std::span<const Row> rows) {
-  constexpr int kBeforePareto = 3;  // The metrics that every release has had before that column.
-  const std::span<const Metric> columns = metrics_of(rows);
-  std::string text;
-  const auto add_line = [&](TextRow fields, const std::string& status, const std::string& pareto,
-                            const auto& cell) {
-    fields.push_back(status);
-    for (const Metric& metric : columns) {
-      if (&metric == &metrics()[kBeforePareto]) fields.push_back(pareto);
-      fields.push_back(cell(metric));
-    }
-    for (std::string& field : fields) field = csv_field(field);
-    text += fmt::format("{}\n", fmt::join(fields, ","));
+std::span<const Metric> shown_metrics(const Sweep& sweep, std::span<const Design> designs) {
+  const auto has_tokens = [](const ModelResult& result) {
+    return result.outcome->figures.value_or(Figures{}).tokens_per_second > 0;
   };
-  add_line(row_start("model", varied_keys(sweep)), "status", "pareto",
-           [](const Metric& metric) { return std::string(metric.name); });
-  for (const Row& row : rows) {
-    add_line(row_start(sweep.models[row.model].name, values_at(sweep, *row.point)),
-             row.outcome.status, row.is_pareto ? "true" : "false", [&](const Metric& metric) {
-               return has_figure(row, metric) ? exact_text(metric.of(*row.outcome.figures)) : "";
-             });
+  const bool shows_tokens =
+      std::ranges::any_of(sweep.objectives, &Metric::is_of_tokens) ||
+      std::ranges::any_of(sweep.constraints, &Metric::is_of_tokens, &Constraint::metric) ||
+      std::ranges::any_of(designs, [&](const Design& design) {
+        return std::ranges::any_of(design.results, has_tokens);
+      });
+  if (shows_tokens) return metrics();
+  return metrics().first(std::ranges::count(metrics(), false, &Metric::is_of_tokens));
+}
+
+std::string results_csv(const Sweep& sweep, std::span<const Design> designs) {
+  // Every release has had cycles, energy and area before that column.
+  ResultColumns columns{.metrics_before_pareto = 3};
+  for (const Metric& metric : shown_metrics(sweep, designs)) columns.metrics.push_back(&metric);
+  std::string text = columns.heading(starting_with("model", varied_keys(sweep)));
+  for (size_t model = 0; model < sweep.models.size(); ++model) {
+    for (const Design& design : designs) text += result_line(sweep, columns, design, model);
   }
   return text;
 }
 
-std::string sweep_report(const Sweep& sweep, std::span<const Row> rows) {
-  using Json = nlohmann::json;
-  Json data = {{"keys", varied_keys(sweep)},
-               {"base", Json::parse(config_to_json(sweep.base))},
-               {"defaults", Json::parse(config_to_json({}))}};
-  for (const SweepModel& model : sweep.models) data["models"].push_back(model.name);
-  for (const Metric& metric : metrics_of(rows))
-    data["metrics"].push_back({{"name", metric.name}, {"title", metric.title}});
-  for (const Metric* metric : sweep.objectives) data["objectives"].push_back(metric->name);
-  for (const Row& row : rows) {
-    Json entry = {{"model", row.model},
-                  {"values", values_at(sweep, *row.point)},
-                  {"status", row.outcome.status},
-                  {"pareto", row.is_pareto}};
-    for (const Metric& metric : metrics()) {
-      if (has_figure(row, metric))
-        entry[std::string(metric.name)] = metric.of(*row.outcome.figures);
-    }
-    data["rows"].push_back(std::move(entry));
+std::string designs_csv(const Sweep& sweep, std::span<const Design> designs) {
+  ResultColumns columns;
+  for (const char* name : {"cycles", "latency_ms", "energy_pj", "area_mm2"})
+    columns.metrics.push_back(&metric_named(name));
+  columns.metrics_before_pareto = columns.metrics.size();
+  for (const Metric* objective : sweep.objectives) {
+    if (std::ranges::count(columns.metrics, objective) == 0) columns.metrics.push_back(objective);
   }
-  return html_page(kBody, data.dump(-1, ' ', false, Json::error_handler_t::replace), kScript);
-}
-
-std::string describe_results(const Sweep& sweep, std::span<const Row> rows) {
-  constexpr size_t kListed = 10;
-  std::string text;
-  std::map<std::string, int64_t> reasons;
-  std::vector<std::vector<const Row*>> fronts(sweep.models.size());
-  for (const Row& row : rows) {
-    if (row.outcome.status != "ok" &&
-        (reasons.size() < kListed || reasons.contains(row.outcome.status)))
-      ++reasons[row.outcome.status];
-    if (row.is_pareto) fronts[row.model].push_back(&row);
-  }
-  for (const auto& [reason, count] : reasons) text += fmt::format("{:6} x {}\n", count, reason);
-  for (size_t model = 0; model < fronts.size(); ++model) {
-    std::vector<const Row*>& front = fronts[model];
-    if (front.empty()) continue;
-    const Metric& first = *sweep.objectives[0];
-    std::stable_sort(front.begin(), front.end(), [&](const Row* a, const Row* b) {
-      return (first.of(*a->outcome.figures) - first.of(*b->outcome.figures)) *
-                 (first.more_is_better ? -1 : 1) <
-             0;
-    });
-    std::vector<TextRow> table = {varied_keys(sweep)};
-    for (const Metric* metric : sweep.objectives) table[0].emplace_back(metric->name);
-    for (const Row* row : std::span(front).first(std::min(kListed, front.size()))) {
-      TextRow& line = table.emplace_back(values_at(sweep, *row->point));
-      for (const Metric* metric : sweep.objectives) {
-        const double value = metric->of(*row->outcome.figures);
-        line.push_back(value >= 1000 ? with_commas(std::llround(value))
-                                     : fmt::format("{:.3g}", value));
-      }
-    }
-    text += fmt::format("\nPareto front of {}: {} of {} points\n{}", sweep.models[model].name,
-                        table.size() - 1, front.size(), text_table(table, ">"));
+  std::string text = columns.heading(varied_keys(sweep));
+  for (const Design& design : designs) {
+    text += columns.line(
+        values_at(sweep, design.point), design.status, flag_text(design.is_pareto),
+        [&](const Metric& metric) { return figure_text(known_figure(sweep, design, metric)); });
   }
   return text;
 }

@@ -1,17 +1,21 @@
+// A sweep's results for spreadsheets. What was not simulated is empty, and a user's text stays
+// text.
 #pragma once
 
 #include <span>
 #include <string>
 
-#include "tools/explore/points.h"
+#include "tools/explore/designs.h"
 
 namespace tosim {
 
-/// The rows of a sweep, for spreadsheets, for browsers and for the terminal.
+/// results.csv: a row for each model and design, a model after another.
+std::string results_csv(const Sweep& sweep, std::span<const Design> designs);
 
-std::string results_csv(const Sweep& sweep, std::span<const Row> rows);
-std::string sweep_report(const Sweep& sweep, std::span<const Row> rows);
-/// The commonest reasons for failures, and each model's Pareto front.
-std::string describe_results(const Sweep& sweep, std::span<const Row> rows);
+/// designs.csv: a row for each design.
+std::string designs_csv(const Sweep& sweep, std::span<const Design> designs);
+
+/// Those of tokens come last, and only if some model has them or the sweep asks for them.
+std::span<const Metric> shown_metrics(const Sweep& sweep, std::span<const Design> designs);
 
 }  // namespace tosim

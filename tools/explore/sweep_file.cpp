@@ -8,254 +8,192 @@
 #include <utility>
 
 #include "frontends/workloads/workloads.h"
-#include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/base/limits.h"
 #include "model/base/spelling.h"
-#include "model/base/yaml.h"
 #include "model/config/config_file.h"
-#include "model/config/config_keys.h"
-#include "model/config/value_text.h"
+#include "tools/explore/read_axes.h"
+#include "tools/explore/read_constraints.h"
 
 namespace tosim {
 namespace {
 
 using Kind = YamlNode::Kind;
 
+constexpr auto kKeys = std::to_array<std::string_view>(
+    {"format_version", "models", "weights", "base", "vary", "together", "constraints", "objectives",
+     "samples", "search", "seed", "check", "rule_out"});
+
+constexpr double kMostSeed = 1e15;
+constexpr double kMostWeight = 1e15;
+constexpr double kLeastSeconds = 0.001;
+constexpr double kMostSeconds = 1e8;
+constexpr double kMostRoundPoints = 1024;
+
+/// A search would spend its budget twice on a value that is listed twice.
+void drop_repeated_steps(Axis& axis) {
+  std::set<std::vector<double>> seen;
+  std::erase_if(axis.steps, [&](const auto& step) { return !seen.insert(step).second; });
+}
+
 class SweepReader {
  public:
   SweepReader(const std::string& origin, const std::string& folder)
-      : origin_(origin), folder_(folder) {}
+      : nodes_{origin}, folder_(folder) {}
 
   Sweep read(const YamlNode& root) && {
-    if (root.kind != Kind::map) refuse(root, "a sweep file is a map with the keys models and vary");
+    if (root.kind != Kind::map)
+      nodes_.refuse(root, "a sweep file is a map with the keys models and vary");
     for (const YamlNode& node : root.children) read_entry(node);
-    if (sweep_.models.empty()) refuse(root, "models is missing or empty; list at least one");
-    if (sweep_.objectives.empty())
+    if (sweep_.models.empty()) nodes_.refuse(root, "models is missing or empty; list at least one");
+    // These two refer to the models, which may come after them.
+    if (const YamlNode* weights = entry_named(root, "weights")) read_weights(*weights);
+    if (const YamlNode* constraints = entry_named(root, "constraints"))
+      sweep_.constraints = read_constraints(nodes_, *constraints, sweep_.models);
+    if (sweep_.objectives.empty()) {
       sweep_.objectives = {&metric_named("cycles"), &metric_named("energy_pj"),
                            &metric_named("area_mm2")};
-    double points = 1;
-    for (const Axis& axis : sweep_.axes) points *= static_cast<double>(axis.steps.size());
-    if (sweep_.samples > 0) points = std::min(points, static_cast<double>(sweep_.samples));
-    points *= static_cast<double>(sweep_.models.size());
-    if (points > limits::kSweepPoints)
-      refuse(root,
-             fmt::format(
-                 "the sweep has {:.0f} points, past the limit of {}; `samples: N` takes N of them",
-                 points, limits::kSweepPoints));
+    }
+    if (const YamlNode* search = entry_named(root, "search")) read_search(*search);
+    check_size(root);
     return std::move(sweep_);
   }
 
  private:
-  [[noreturn]] void refuse(const YamlNode& node, std::string_view reason) const {
-    fail(Failure::bad_input, "{}, line {}: {}", origin_, node.line, reason);
-  }
-
-  /// Says where a failure of `work` is.
-  template <typename Work>
-  auto at(const YamlNode& node, const Work& work) const -> decltype(work()) {
-    try {
-      return work();
-    } catch (const Error& error) {
-      refuse(node, error.what());
-    }
-  }
-
-  /// A single value stands for a list of one.
-  std::vector<const YamlNode*> scalars(const YamlNode& node) const {
-    std::vector<const YamlNode*> values;
-    if (node.kind == Kind::scalar) values.push_back(&node);
-    for (const YamlNode& child : node.children) values.push_back(&child);
-    const bool is_plain = std::all_of(values.begin(), values.end(), [](const YamlNode* value) {
-      return value->kind == Kind::scalar;
-    });
-    if (values.empty() || node.kind == Kind::map || !is_plain)
-      refuse(node, fmt::format("{} takes a list of values, such as [a, b]", quote(node.key)));
-    return values;
-  }
-
-  double number(const YamlNode& node, ConfigKey::Kind kind, double minimum, double maximum) const {
-    return at(node, [&] {
-      return parse_value({.name = node.key, .kind = kind, .minimum = minimum, .maximum = maximum},
-                         node.text);
-    });
-  }
-
   std::string path_of(const std::string& name) const {
     return std::filesystem::path(folder_) / name;
   }
 
+  int64_t count(const YamlNode& node, double minimum, double maximum) const {
+    return std::llround(nodes_.number(node, ConfigKey::Kind::count, minimum, maximum));
+  }
+
+  bool flag(const YamlNode& node) const {
+    return nodes_.number(node, ConfigKey::Kind::flag, 0, 1) != 0;
+  }
+
   void read_entry(const YamlNode& node) {
-    static constexpr auto kKeys =
-        std::to_array<std::string_view>({"format_version", "models", "base", "vary", "together",
-                                         "constraints", "objectives", "samples", "seed", "check"});
     const std::string key = fold_name(node.key);
-    if (key == "format_version") {
-      number(node, ConfigKey::Kind::count, 1, kSweepFormatVersion);
-    } else if (key == "models") {
-      for (const YamlNode* model : scalars(node))
-        sweep_.models.push_back(
-            {model->text, is_workload(model->text) ? model->text : path_of(model->text)});
-    } else if (key == "base") {
-      read_base(node);
-    } else if (key == "vary") {
-      read_keys(node, "", sweep_.axes);
-    } else if (key == "together") {
-      if (node.kind == Kind::map) return read_group(node);
-      for (const YamlNode& group : node.children) read_group(group);
-    } else if (key == "constraints") {
-      if (node.kind != Kind::map)
-        refuse(node, "constraints takes a map, such as {area_mm2: {max: 5}}");
-      for (const YamlNode& entry : node.children) read_constraint(entry);
-    } else if (key == "objectives") {
-      for (const YamlNode* name : scalars(node))
-        sweep_.objectives.push_back(
-            &at(*name, [&]() -> const Metric& { return metric_named(name->text); }));
-    } else if (key == "samples") {
-      sweep_.samples = std::llround(number(node, ConfigKey::Kind::count, 1, limits::kSweepPoints));
-    } else if (key == "seed") {
-      sweep_.seed = std::llround(number(node, ConfigKey::Kind::count, 0, 1e15));
-    } else if (key == "check") {
-      sweep_.check_values = number(node, ConfigKey::Kind::flag, 0, 1) != 0;
-    } else {
-      refuse(node, fmt::format("unknown key {}; the nearest known key is {}", quote(node.key),
-                               nearest_name(node.key, kKeys)));
+    if (std::ranges::find(kKeys, key) == kKeys.end()) {
+      nodes_.refuse(node, fmt::format("unknown key {}; the nearest known key is {}",
+                                      quote(node.key), nearest_name(node.key, kKeys)));
     }
+    if (key == "format_version") count(node, 1, kSweepFormatVersion);
+    if (key == "models") read_models(node);
+    if (key == "base") read_base(node);
+    if (key == "vary") read_varied_keys(nodes_, node, sweep_.axes);
+    if (key == "together") read_together(node);
+    if (key == "objectives") read_objectives(node);
+    if (key == "samples") sweep_.samples = count(node, 1, limits::kSweepPoints);
+    if (key == "seed") sweep_.seed = count(node, 0, kMostSeed);
+    if (key == "check") sweep_.check_values = flag(node);
+    if (key == "rule_out") sweep_.rules_out = flag(node);
+  }
+
+  void read_models(const YamlNode& node) {
+    for (const YamlNode* model : nodes_.scalars(node)) {
+      const std::string& name = model->text;
+      sweep_.models.push_back({.name = name, .source = is_workload(name) ? name : path_of(name)});
+    }
+  }
+
+  void read_weights(const YamlNode& node) {
+    const std::vector<const YamlNode*> weights = nodes_.scalars(node);
+    if (weights.size() != sweep_.models.size()) {
+      nodes_.refuse(node, fmt::format("weights lists {} and models lists {}; give one weight for "
+                                      "each model",
+                                      weights.size(), sweep_.models.size()));
+    }
+    for (size_t model = 0; model < weights.size(); ++model) {
+      YamlNode weight = *weights[model];
+      weight.key = "each of the weights";
+      sweep_.models[model].weight = nodes_.number(weight, ConfigKey::Kind::real, 0, kMostWeight);
+    }
+    if (std::ranges::max(sweep_.models, {}, &SweepModel::weight).weight == 0)
+      nodes_.refuse(node, "the weights are all 0; at least one must be above that");
   }
 
   void read_base(const YamlNode& node) {
+    const bool is_blank = node.kind == Kind::scalar && trim(node.text).empty();
+    if (node.kind == Kind::null || is_blank)
+      nodes_.refuse(node, "base is empty; give a preset, a file or a map of keys, or leave it out");
     if (node.kind != Kind::scalar) {
-      sweep_.base = config_from_yaml(node, origin_);
+      sweep_.base = config_from_yaml(node, nodes_.origin);
       return;
     }
-    const std::vector<std::string> presets = preset_names();
-    const bool is_preset = std::any_of(
-        presets.begin(), presets.end(),
-        [&](const std::string& name) { return fold_name(name) == fold_name(node.text); });
-    sweep_.base = at(node, [&] { return load_config(is_preset ? node.text : path_of(node.text)); });
+    const bool is_preset = std::ranges::any_of(preset_names(), [&](const std::string& name) {
+      return fold_name(name) == fold_name(node.text);
+    });
+    const std::string source = is_preset ? node.text : path_of(node.text);
+    sweep_.base = nodes_.at(node, [&] { return load_config(source); });
   }
 
-  static const YamlNode* child(const YamlNode& node, std::string_view key) {
-    const auto found =
-        std::find_if(node.children.begin(), node.children.end(),
-                     [&](const YamlNode& each) { return fold_name(each.key) == key; });
-    return found == node.children.end() ? nullptr : &*found;
-  }
-
-  std::vector<double> read_range(const YamlNode& node, const ConfigKey& key) const {
-    const YamlNode* const factor = child(node, "factor");
-    const YamlNode* const step = child(node, "step");
-    if (child(node, "to") == nullptr ||
-        node.children.size() != (factor != nullptr || step != nullptr ? 3U : 2U))
-      refuse(node, "a range has from, to, and either step or factor");
-    const auto value = [&](const char* name) {
-      return at(node, [&] { return parse_value(key, child(node, name)->text); });
-    };
-    const double first = value("from");
-    const double last = value("to");
-    const double times = factor != nullptr ? number(*factor, ConfigKey::Kind::real, 1.001, 1e9) : 1;
-    const double plus = step != nullptr     ? number(*step, key.kind,
-                                                 key.kind == ConfigKey::Kind::real ? 1e-9 : 1, 1e15)
-                        : factor != nullptr ? 0
-                                            : 1;
-    if (last < first || (first <= 0 && factor != nullptr))
-      refuse(node, "a range must rise: from must be at most to, and above 0 for a factor");
-    std::vector<double> values;
-    for (double index = 0;; ++index) {
-      const double next = first * std::pow(times, index) + plus * index;
-      if (next > last * (1 + 1e-12)) return values;
-      if (index >= limits::kSweepPoints)
-        refuse(node, fmt::format("the range is past the limit of {} points", limits::kSweepPoints));
-      values.push_back(key.kind == ConfigKey::Kind::real ? std::stod(fmt::format("{:.12g}", next))
-                                                         : std::round(next));
-      if (values.size() > 1 && values.back() == values[values.size() - 2]) values.pop_back();
+  void read_together(const YamlNode& node) {
+    if (node.kind == Kind::map) {
+      read_joined_keys(nodes_, node, sweep_.axes);
+      return;
     }
+    if (node.kind == Kind::scalar)
+      nodes_.refuse(node, "together takes maps from config keys to lists of one length");
+    for (const YamlNode& group : node.children) read_joined_keys(nodes_, group, sweep_.axes);
   }
 
-  /// Each value of a key that takes a set may be a list itself.
-  std::vector<const YamlNode*> listed_values(const YamlNode& node, const ConfigKey& key) const {
-    if (key.kind != ConfigKey::Kind::set || node.children.empty()) return scalars(node);
-    std::vector<const YamlNode*> values;
-    for (const YamlNode& value : node.children) values.push_back(&value);
-    return values;
+  void read_objectives(const YamlNode& node) {
+    for (const YamlNode* name : nodes_.scalars(node))
+      sweep_.objectives.push_back(nodes_.at(*name, [&] { return &metric_named(name->text); }));
   }
 
-  static std::string text_of(const YamlNode& value) {
-    std::string text = value.text;
-    for (const YamlNode& member : value.children) text += (text.empty() ? "" : ", ") + member.text;
-    return text;
-  }
-
-  /// Each key, nested or dotted, becomes an axis.
-  void read_keys(const YamlNode& node, const std::string& prefix, std::vector<Axis>& axes) {
-    if (node.kind != Kind::map && node.kind != Kind::null)
-      refuse(node, "this takes a map from config keys to their values, such as {tiles: [1, 2]}");
+  void read_search(const YamlNode& node) {
+    constexpr std::string_view kForm = "search takes a budget: {points: N} or {seconds: S}";
+    if (node.kind != Kind::map) nodes_.refuse(node, kForm);
+    SearchBudget& budget = sweep_.search.emplace();
     for (const YamlNode& entry : node.children) {
-      if (entry.kind == Kind::map && child(entry, "from") == nullptr &&
-          child(entry, "to") == nullptr) {
-        read_keys(entry, prefix + entry.key + ".", axes);
-        continue;
-      }
-      const ConfigKey& key =
-          at(entry, [&]() -> const ConfigKey& { return config_key(prefix + entry.key); });
-      if (!varied_.insert(key.name).second)
-        refuse(entry, fmt::format("{} is varied twice", key.name));
-      Axis& axis = axes.emplace_back(Axis{{std::string(key.name)}});
-      if (entry.kind == Kind::map) {
-        if (child(entry, "from") == nullptr)
-          refuse(entry, "a range has from, to, and either step or factor");
-        for (const double value : read_range(entry, key))
-          axis.steps.push_back({value_text(key, value)});
-        continue;
-      }
-      for (const YamlNode* value : listed_values(entry, key)) {
-        const std::string text = text_of(*value);
-        axis.steps.push_back({at(*value, [&] { return value_text(key, parse_value(key, text)); })});
+      const std::string key = fold_name(entry.key);
+      if (key == "points") {
+        budget.points = count(entry, 1, limits::kSweepPoints);
+      } else if (key == "seconds") {
+        budget.seconds = nodes_.number(entry, ConfigKey::Kind::real, kLeastSeconds, kMostSeconds);
+      } else if (key == "round") {
+        budget.least_round_points = count(entry, 1, kMostRoundPoints);
+      } else {
+        nodes_.refuse(
+            entry, fmt::format("search has points, seconds and round, not {}{}", quote(entry.key),
+                               key == "seed" ? "; seed stands beside search" : ""));
       }
     }
+    if (!budget.points && !budget.seconds) nodes_.refuse(node, kForm);
+    if (sweep_.samples > 0)
+      nodes_.refuse(node, "search and samples each choose the points; keep one of them");
+    if (!sweep_.rules_out)
+      nodes_.refuse(node, "search always rules designs out, so it cannot have rule_out: false");
+    for (Axis& axis : sweep_.axes) drop_repeated_steps(axis);
   }
 
-  void read_group(const YamlNode& node) {
-    std::vector<Axis> parts;
-    read_keys(node, "", parts);
-    if (parts.empty()) refuse(node, "together takes maps from config keys to lists of one length");
-    Axis& axis = sweep_.axes.emplace_back(
-        Axis{{}, std::vector<std::vector<std::string>>(parts[0].steps.size())});
-    for (const Axis& part : parts) {
-      if (part.steps.size() != axis.steps.size())
-        refuse(node,
-               fmt::format("{} has {} values and {} has {}, but they vary together",
-                           parts[0].keys[0], axis.steps.size(), part.keys[0], part.steps.size()));
-      axis.keys.push_back(part.keys[0]);
-      for (size_t step = 0; step < part.steps.size(); ++step)
-        axis.steps[step].push_back(part.steps[step][0]);
-    }
+  void check_size(const YamlNode& root) const {
+    double designs = sweep_.space_points();
+    if (sweep_.samples > 0) designs = std::min(designs, static_cast<double>(sweep_.samples));
+    if (sweep_.search)
+      designs = std::min(designs, static_cast<double>(sweep_.search->points.value_or(1)));
+    const double points = designs * static_cast<double>(sweep_.models.size());
+    if (points <= limits::kSweepPoints) return;
+    nodes_.refuse(root, fmt::format("the sweep has {:.0f} points over all its models, past the "
+                                    "limit of {}; `search: {{points: N}}` or `samples: N` takes N "
+                                    "designs",
+                                    points, limits::kSweepPoints));
   }
 
-  /// A bare number is the worst that is allowed.
-  void read_constraint(const YamlNode& node) {
-    Constraint& constraint = sweep_.constraints.emplace_back(
-        Constraint{&at(node, [&]() -> const Metric& { return metric_named(node.key); })});
-    const auto limit = [&](const YamlNode& value) {
-      return number(value, ConfigKey::Kind::real, 0, 1e30);
-    };
-    if (node.kind != Kind::map)
-      (constraint.metric->more_is_better ? constraint.minimum : constraint.maximum) = limit(node);
-    for (const YamlNode& entry : node.children) {
-      const std::string side = fold_name(entry.key);
-      if (side != "min" && side != "max")
-        refuse(entry, fmt::format("a constraint has min and max, not {}", quote(entry.key)));
-      (side == "min" ? constraint.minimum : constraint.maximum) = limit(entry);
-    }
-  }
-
-  const std::string& origin_;
+  SweepNodes nodes_;
   const std::string& folder_;
   Sweep sweep_;
-  std::set<std::string_view> varied_;
 };
 
 }  // namespace
+
+double Sweep::space_points() const {
+  double points = 1;
+  for (const Axis& axis : axes) points *= static_cast<double>(axis.steps.size());
+  return points;
+}
 
 Sweep parse_sweep(std::string_view text, const std::string& origin, const std::string& folder) {
   return SweepReader(origin, folder).read(parse_yaml(text, origin));

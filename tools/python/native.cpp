@@ -22,6 +22,7 @@
 #include "tools/driver/run.h"
 #include "tools/driver/summary.h"
 #include "tools/driver/version.h"
+#include "tools/explore/results.h"
 #include "tools/explore/sweep.h"
 #include "tosa/graph/describe_graph.h"
 #include "traces/perfetto_trace.h"
@@ -86,6 +87,20 @@ Model load(const std::string& source, const NamedShapes& shapes,
       .until = until, .quantize = quantize, .calibration_path = calibration_path, .on_note = warn};
   for (const auto& [name, shape] : shapes) options.input_shapes.push_back({name, shape});
   return load_model(source, options);
+}
+
+/// `on_design` gets the design as the text of a designs.csv. Either callback may be None.
+py::str run_sweep_with_callbacks(const Sweep& sweep, const std::string& folder, int64_t jobs,
+                                 const py::object& on_news, const py::object& on_design) {
+  SweepOptions options{
+      .jobs = jobs, .on_note = warn, .on_progress = [](double /*done*/) { check_signals(); }};
+  if (!on_news.is_none()) options.on_news = [&](const std::string& line) { on_news(text(line)); };
+  if (!on_design.is_none()) {
+    options.on_design = [&](const Design& design) {
+      on_design(text(designs_csv(sweep, std::span(&design, 1))));
+    };
+  }
+  return text(run_sweep(sweep, folder, options).text);
 }
 
 CompileOptions compile_options(int64_t inferences, const std::string& mappings_path) {
@@ -212,14 +227,7 @@ void define_functions(py::module_& module) {
   module.def("read_sweep", &read_sweep);
   module.def("parse_sweep",
              [](const std::string& content) { return parse_sweep(content, "the sweep", ""); });
-  module.def("run_sweep", [](const Sweep& sweep, const std::string& folder, int64_t jobs) {
-    return text(
-        run_sweep(sweep, folder,
-                  {.jobs = jobs,
-                   .on_note = warn,
-                   .on_progress = [](int64_t /*done*/, int64_t /*total*/) { check_signals(); }})
-            .text);
-  });
+  module.def("run_sweep", &run_sweep_with_callbacks);
 }
 
 void translate(const std::exception_ptr& thrown) {

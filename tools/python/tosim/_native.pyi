@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 DEFAULT_LOOP_LIMIT: int
 
 class ConfigChoice:
@@ -55,4 +57,11 @@ def run(
 ) -> Result: ...
 def read_sweep(path: bytes, /) -> Sweep: ...
 def parse_sweep(text: str, /) -> Sweep: ...
-def run_sweep(sweep: Sweep, folder: bytes, jobs: int, /) -> str: ...
+def run_sweep(
+    sweep: Sweep,
+    folder: bytes,
+    jobs: int,
+    on_news: Callable[[str], object] | None,
+    on_design: Callable[[str], object] | None,
+    /,
+) -> str: ...
