@@ -21,7 +21,11 @@ enum class Resource : uint8_t {
   l2,
   flash,
 };
-inline constexpr int kResourceCount = 9;
+inline constexpr std::array kResources = {
+    Resource::mac_array,    Resource::vector, Resource::dram,
+    Resource::interconnect, Resource::sram,   Resource::command_processor,
+    Resource::latency,      Resource::l2,     Resource::flash};
+inline constexpr int kResourceCount = kResources.size();
 
 /// As the statistics have it.
 std::string_view name_of(Resource resource);

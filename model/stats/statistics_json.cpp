@@ -172,8 +172,7 @@ void decode(const Json& json, Value& value) {
 /// A memory that the NPU lacks is left out.
 void add_critical_path(Json& object, const CriticalPath& path, const Config& config) {
   Json& shares = object["critical_path"];
-  for (int number = 0; number < kResourceCount; ++number) {
-    const auto resource = static_cast<Resource>(number);
+  for (const Resource resource : kResources) {
     if (resource == Resource::l2 && !has_l2(config)) continue;
     if (resource == Resource::flash && !times_flash(config)) continue;
     shares[std::string(name_of(resource))] = path[resource];
@@ -184,8 +183,8 @@ void add_critical_path(Json& object, const CriticalPath& path, const Config& con
 CriticalPath critical_path_in(const Json& object) {
   const Json shares = object.value("critical_path", Json::object());
   CriticalPath path;
-  for (int number = 0; number < kResourceCount; ++number)
-    path.cycles[number] = shares.value(name_of(static_cast<Resource>(number)), int64_t{0});
+  for (const Resource resource : kResources)
+    path[resource] = shares.value(name_of(resource), int64_t{0});
   return path;
 }
 

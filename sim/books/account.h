@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "model/config/memories.h"
+#include "model/config/processor_groups.h"
 #include "model/isa/command.h"
 #include "model/stats/statistics.h"
 
@@ -15,10 +16,20 @@ struct Account {
   int32_t unit = 0;  ///< An index into Statistics::units.
   int32_t layer = 0;
   EventCounts counts;
+  int64_t memory_cycles = 0;  ///< That its chunks spent at a shared memory, latency included.
 };
 
 inline int32_t units_per_tile(const Config& config) {
   return kFirstDmaUnit + static_cast<int32_t>(config.dma.channels);
+}
+
+/// The shared memory that stands behind a space, which is the DRAM for a flash that is not timed.
+inline Space timed_memory(const Config& config, Space space) {
+  return space == kFlash && !times_flash(config) ? kDram : space;
+}
+inline Resource resource_of(Space memory) {
+  if (memory == kL2) return Resource::l2;
+  return memory == kFlash ? Resource::flash : Resource::dram;
 }
 
 /// These give indices into Statistics::units.
@@ -37,6 +48,11 @@ inline int32_t memory_number(const Config& config, Space space) {
 inline int32_t group_processor_number(const Config& config, int32_t group) {
   const int32_t further_memories = (has_l2(config) ? 1 : 0) + (times_flash(config) ? 1 : 0);
   return memory_number(config, kDram) + further_memories + 1 + group;
+}
+/// Of the processor that issues to a tile.
+inline int32_t issuer_number(const Config& config, int32_t tile) {
+  if (group_processor_count(config) == 0) return command_processor_number(config);
+  return group_processor_number(config, processor_of(config, tile));
 }
 
 }  // namespace tosim

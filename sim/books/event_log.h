@@ -15,6 +15,9 @@ class EventLog {
   explicit EventLog(int32_t tile_units) : signals_(tile_units) {}
 
   void add_span(const Span& span) { events_.spans.push_back(span); }
+  void add_chain(const std::vector<ChainLink>& links) {
+    events_.chain.insert(events_.chain.end(), links.begin(), links.end());
+  }
   void add_sram_use(const SramUse& use) { events_.sram_use.push_back(use); }
   void add_queue_depth(const LevelChange& change) { events_.queue_depths.push_back(change); }
   void add_semaphore_count(const LevelChange& change) {

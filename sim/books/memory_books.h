@@ -20,7 +20,9 @@ class MemoryBooks {
   /// Intervals start in order, and may overlap.
   void add_busy(int64_t start_cycle, int64_t end_cycle) {
     if (start_cycle > busy_.end_cycle) book_until(start_cycle);
-    busy_.end_cycle = std::max(busy_.end_cycle, end_cycle);
+    if (end_cycle <= busy_.end_cycle) return;
+    recorder_.add_service(space_, busy_.end_cycle, end_cycle);
+    busy_.end_cycle = end_cycle;
   }
 
   /// One burst of a transfer, which moves in `cycle` and has the memory for so long.

@@ -29,6 +29,7 @@ Recorder::Recorder(const Program& program, const Config& config, Recording recor
   list_units();
   list_layers(program);
   booked_cycles_.resize(statistics_.units.size());
+  chain_ = ChainLog(std::ssize(statistics_.units));
   if (recording != Recording::nothing) log_.emplace(command_processor_number(config));
 }
 
@@ -113,6 +114,13 @@ void Recorder::retire_command(int64_t index, const Account& account, const Activ
   if (log_) log_->retire_command(account.unit, index, activity.start_cycle);
 }
 
+void Recorder::pass_barrier(int64_t cycle) {
+  const std::vector<ChainLink> chain =
+      chain_.walk_back(command_processor_number(statistics_.config), cycle);
+  shares_.settle(cycle, chain);
+  if (log_) log_->add_chain(chain);
+}
+
 void Recorder::note_live_bytes(int32_t tile, int64_t bytes) {
   int64_t& high_water = statistics_.sram_high_water_bytes[tile];
   high_water = std::max(high_water, bytes);
@@ -123,8 +131,8 @@ void Recorder::finish(int64_t cycles) {
   for (const int64_t booked : booked_cycles_)
     ensure(booked == cycles, "every unit has booked all the cycles of the run");
   statistics_.cycles = cycles;
-  shares_.settle(cycles);
-  add_totals(statistics_, shares_.cycles(), loads_);
+  pass_barrier(cycles);
+  add_totals(statistics_, shares_, loads_);
 }
 
 }  // namespace tosim

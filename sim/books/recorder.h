@@ -5,6 +5,7 @@
 // and ends the run.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "model/isa/program.h"
 #include "model/stats/layer_shares.h"
 #include "sim/books/account.h"
+#include "sim/books/chain_log.h"
 #include "sim/books/event_log.h"
 #include "sim/books/live_buffers.h"
 #include "sim/books/totals.h"
@@ -42,7 +44,18 @@ class Recorder {
   /// Adds a finished account's events to its unit and its layer.
   void add_counts(const Account& account);
   /// No command is at work in this cycle.
-  void pass_barrier(int64_t cycle) { shares_.settle(cycle); }
+  void pass_barrier(int64_t cycle);
+
+  ChainLog& chain() { return chain_; }
+  /// A shared memory serves from `start_cycle`, which is not before its last `end_cycle`.
+  void add_service(Space memory, int64_t start_cycle, int64_t end_cycle) {
+    services_[memory].cycles += end_cycle - start_cycle;
+    services_[memory].end_cycle = end_cycle;
+  }
+  /// For how many of the cycles before `now` it has served.
+  int64_t served_cycles(Space memory, int64_t now) const {
+    return services_[memory].cycles - std::max<int64_t>(0, services_[memory].end_cycle - now);
+  }
 
   /// These matter only to the events; see EventLog.
   void add_traffic(int64_t cycle, int64_t TrafficSample::*level, int64_t bytes) {
@@ -70,6 +83,11 @@ class Recorder {
   Events take_events() { return log_ ? log_->take(statistics_.cycles) : Events(); }
 
  private:
+  struct Service {
+    int64_t cycles = 0;
+    int64_t end_cycle = 0;
+  };
+
   void list_units();
   void list_layers(const Program& program);
   /// Returns how many cycles that is.
@@ -82,6 +100,8 @@ class Recorder {
   std::vector<int64_t> booked_cycles_;  // For each unit.
   std::vector<LayerLoad> loads_;
   LayerShares shares_;
+  ChainLog chain_{0};
+  ByMemory<Service> services_;
   LiveBuffers buffers_;
   int64_t command_cycle_ = 0;  // In which a command last started or retired.
 };

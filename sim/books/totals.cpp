@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include "sim/books/extrapolation.h"
 
 #include "model/base/rounding.h"
 #include "model/isa/compute_commands.h"
+#include "sim/books/extrapolation.h"
 
 namespace tosim {
 namespace {
@@ -112,21 +112,36 @@ void add_layer_totals(LayerStatistics& layer, const LayerLoad& load, const Stati
   layer.bound = bound_of(load, layer.cycles, run.config.tiles);
 }
 
+/// A layer that hid wholly behind others has only the cycles that it was given as its least.
+void add_critical_paths(Statistics& run, const LayerShares& shares) {
+  for (size_t number = 0; number < run.layers.size(); ++number) {
+    LayerStatistics& layer = run.layers[number];
+    CriticalPath& path = layer.critical_path;
+    path = shares.waits(static_cast<int64_t>(number)).scaled_to(layer.cycles);
+    path[layer.macs > 0 ? Resource::mac_array : Resource::latency] +=
+        layer.cycles - path.total_cycles();
+    for (const Resource resource : kResources) run.critical_path[resource] += path[resource];
+  }
+}
+
 }  // namespace
 
-void add_totals(Statistics& statistics, std::vector<int64_t> layer_cycles,
+void add_totals(Statistics& statistics, const LayerShares& shares,
                 std::span<const LayerLoad> loads) {
   add_run_totals(statistics);
   add_level_totals(statistics);
+  std::vector<int64_t> layer_cycles = shares.cycles();
   give_each_layer_its_least(statistics, layer_cycles);
   for (size_t number = 0; number < statistics.layers.size(); ++number) {
     LayerStatistics& layer = statistics.layers[number];
     layer.cycles = layer_cycles[number];
     add_layer_totals(layer, loads[number], statistics);
   }
-  if (!extrapolate(statistics)) return;
-  add_run_totals(statistics);
-  add_level_totals(statistics);
+  if (extrapolate(statistics)) {
+    add_run_totals(statistics);
+    add_level_totals(statistics);
+  }
+  add_critical_paths(statistics, shares);
 }
 
 }  // namespace tosim

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/config/memories.h"
+#include "model/stats/layer_shares.h"
 #include "model/stats/statistics.h"
 
 namespace tosim {
@@ -22,8 +23,8 @@ struct LayerLoad {
   std::set<int32_t> tiles;  ///< Those that computed.
 };
 
-/// `statistics` has its cycles and what the units counted. `layer_cycles` add up to those cycles.
-void add_totals(Statistics& statistics, std::vector<int64_t> layer_cycles,
+/// `statistics` has its cycles and what the units counted. `shares` has settled them all.
+void add_totals(Statistics& statistics, const LayerShares& shares,
                 std::span<const LayerLoad> loads);
 
 }  // namespace tosim

@@ -69,6 +69,20 @@ std::string heading(const std::string& model, const Config& config) {
                      config.clock_mhz);
 }
 
+/// The two resources that the critical path waited for most.
+std::string bottleneck_sentence(const Statistics& statistics) {
+  CriticalPath path = statistics.critical_path;
+  if (path.total_cycles() == 0) return "";
+  const Resource first = path.bottleneck();
+  const std::string start = fmt::format("The bottleneck is {}, with {} of the critical path",
+                                        phrase_for(first), percent(path[first], statistics.cycles));
+  path[first] = 0;
+  const Resource second = path.bottleneck();
+  if (path[second] == 0) return start + ".\n\n";
+  return fmt::format("{}, ahead of {} with {}.\n\n", start, phrase_for(second),
+                     percent(path[second], statistics.cycles));
+}
+
 std::string time_rows(const Statistics& statistics) {
   const auto milliseconds = [&](double cycles) {
     return figure(cycles / (statistics.config.clock_mhz * 1e3)) + " ms";
@@ -156,7 +170,7 @@ std::string layer_table(const Statistics& statistics, int64_t count) {
       count < std::ssize(groups) ? fmt::format("Costliest of {} layers", groups.size()) : "Layer";
   groups.resize(std::min<size_t>(groups.size(), count));
   if (groups.empty()) return "";
-  std::vector<TextRow> rows = {{title, "Cycles", "Share", "MAC use", "Bound", "Operators"}};
+  std::vector<TextRow> rows = {{title, "Cycles", "Share", "MAC use", "Bottleneck", "Operators"}};
   for (const LayerGroup& group : groups) {
     const auto cycles_of = [&](size_t number) { return statistics.layers[number].cycles; };
     const LayerStatistics& costliest =
@@ -164,7 +178,8 @@ std::string layer_table(const Statistics& statistics, int64_t count) {
     const std::string times = group.repeats > 1 ? fmt::format(" x{}", group.repeats) : "";
     rows.push_back({shortened(group.name) + times, with_commas(group.cycles),
                     percent(group.cycles, statistics.cycles), percent(group.mac_utilization),
-                    std::string(name_of(costliest.bound)), operators_text(costliest.operators)});
+                    std::string(name_of(costliest.critical_path.bottleneck())),
+                    operators_text(costliest.operators)});
   }
   return "\n" + text_table(rows, "<>>><");
 }
@@ -173,9 +188,10 @@ std::string layer_table(const Statistics& statistics, int64_t count) {
 
 std::string summarize_run(const std::string& model, const Statistics& statistics,
                           int64_t layer_count) {
-  return heading(model, statistics.config) + time_rows(statistics) + extrapolation_row(statistics) +
-         host_row(statistics) + token_rows(statistics) + work_rows(statistics) +
-         estimate_rows(statistics) + layer_table(statistics, layer_count);
+  return heading(model, statistics.config) + bottleneck_sentence(statistics) +
+         time_rows(statistics) + extrapolation_row(statistics) + host_row(statistics) +
+         token_rows(statistics) + work_rows(statistics) + estimate_rows(statistics) +
+         layer_table(statistics, layer_count);
 }
 
 std::string summarize_program(const std::string& model, const Program& program) {

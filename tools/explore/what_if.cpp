@@ -14,16 +14,16 @@
 namespace tosim {
 namespace {
 
-constexpr std::array kResources = {"tiles",
-                                   "mac_array.rows",
-                                   "mac_array.cols",
-                                   "accumulator.size",
-                                   "sram.size",
-                                   "sram.banks",
-                                   "vector.lanes",
-                                   "dma.channels",
-                                   "interconnect.link_bytes_per_cycle",
-                                   "dram.bytes_per_cycle"};
+constexpr std::array kDoubledKeys = {"tiles",
+                                     "mac_array.rows",
+                                     "mac_array.cols",
+                                     "accumulator.size",
+                                     "sram.size",
+                                     "sram.banks",
+                                     "vector.lanes",
+                                     "dma.channels",
+                                     "interconnect.link_bytes_per_cycle",
+                                     "dram.bytes_per_cycle"};
 
 Config doubled(Config config, const char* name) {
   const ConfigKey& key = config_key(name);
@@ -43,10 +43,10 @@ std::vector<WhatIf> what_if(const Model& model, const Statistics& base,
                             std::span<const Tensor> inputs, const CompileOptions& options,
                             int64_t loop_limit) {
   graph_of(model, "--what-if");
-  std::vector<WhatIf> results(kResources.size());
+  std::vector<WhatIf> results(kDoubledKeys.size());
   const auto work = [&](int64_t job) -> std::string {
     try {
-      const Config config = doubled(base.config, kResources[job]);
+      const Config config = doubled(base.config, kDoubledKeys[job]);
       check_config(config);
       const Program program = (base.extrapolated_cycles > 0 ? program_for_timing : program_for)(
           model, config, {options.inferences, options.mappings_path});
@@ -59,9 +59,9 @@ std::vector<WhatIf> what_if(const Model& model, const Statistics& base,
   };
   run_jobs({std::ssize(results), 0, work,
             [&](int64_t job, bool /*has_result*/, const std::string& text) {
-              const Config config = doubled(base.config, kResources[job]);
-              WhatIf& result = results[job] = {kResources[job],
-                                               config_value_text(config, kResources[job]), text};
+              const Config config = doubled(base.config, kDoubledKeys[job]);
+              WhatIf& result = results[job] = {kDoubledKeys[job],
+                                               config_value_text(config, kDoubledKeys[job]), text};
               if (std::from_chars(text.data(), text.data() + text.size(), result.cycles).ec !=
                   std::errc())
                 return;

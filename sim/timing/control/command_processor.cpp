@@ -64,7 +64,35 @@ void CommandProcessor::enter(State state) {
                               .stall = stall,
                               .start_cycle = stall_start_cycle_,
                               .end_cycle = context_.now()});
+  if (stall && context_.now() > stall_start_cycle_) note_on_chain(*stall);
   stall_start_cycle_ = context_.now();
+  served_before_stall_ = served_cycles();
+}
+
+int64_t CommandProcessor::served_cycles() const {
+  const Space memory = timed_memory(context_.config, program_space(context_.config));
+  return context_.recorder.served_cycles(memory, context_.now());
+}
+
+/// The stall ends now.
+void CommandProcessor::note_on_chain(Stall stall) {
+  const Config& config = context_.config;
+  ChainLog& chain = context_.recorder.chain();
+  const int32_t unit = command_processor_number(config);
+  const int64_t now = context_.now();
+  if (stall == Stall::barrier) chain.add_draining(unit, stall_start_cycle_, now);
+  if (stall == Stall::queue_full)
+    chain.add_handover(unit, {.cycle = now, .source_unit = offered_unit_, .source_cycle = now});
+  if (stall != Stall::fetch) return;
+  const auto served = static_cast<float>(served_cycles() - served_before_stall_);
+  const auto unserved = static_cast<float>(now - stall_start_cycle_) - served;
+  chain.add_work(unit) = {.start_cycle = stall_start_cycle_,
+                          .release_cycle = now,
+                          .retire_cycle = now,
+                          .resource = resource_of(timed_memory(config, program_space(config))),
+                          .is_transfer = true,
+                          .served_until_release = served,
+                          .trips = {.latency = unserved, .memory = served}};
 }
 
 void CommandProcessor::command_accepted() {
@@ -128,6 +156,8 @@ void CommandProcessor::issue_to_tile() {
   const int32_t tile = next_->command.queue.tile;
   CommandSink& sink =
       groups_.empty() ? *tiles_[tile] : groups_[processor_of(context_.config, tile)];
+  offered_unit_ = groups_.empty() ? unit_number(context_.config, next_->command.queue)
+                                  : issuer_number(context_.config, tile);
   if (sink.offer(std::move(next_))) {
     command_accepted();
   } else {
@@ -188,6 +218,7 @@ void CommandProcessor::finish_stream() {
 
 void CommandProcessor::pass_barrier(const std::optional<JumpTarget>& target) {
   semaphores_.clear();
+  enter(State::issuing);
   context_.recorder.pass_barrier(context_.now());
   if (target) {
     if (target->offset < 0 || target->offset > launch_.stream.size_bytes)

@@ -73,6 +73,8 @@ class CommandProcessor final : public CommandSource {
 
   static std::optional<Stall> stall_in(State state);
   void enter(State state);
+  void note_on_chain(Stall stall);
+  int64_t served_cycles() const;
   bool is_drained() const { return unfinished_commands_ == 0 && !fetch_.is_reading(); }
 
   void proceed();
@@ -96,8 +98,10 @@ class CommandProcessor final : public CommandSource {
   std::deque<GroupProcessor> groups_;
 
   State state_ = State::launching;
-  int64_t stall_start_cycle_ = 0;  // Since when it has been busy, or stalled for the same cause.
-  bool will_proceed_ = true;       // Whether a call of proceed() is in the event queue.
+  int64_t stall_start_cycle_ = 0;    // Since when it has been busy, or stalled for the same cause.
+  int64_t served_before_stall_ = 0;  // For how long the stream's memory had served by then.
+  int32_t offered_unit_ = 0;         // Whom it last offered a command.
+  bool will_proceed_ = true;         // Whether a call of proceed() is in the event queue.
   std::optional<int64_t> end_cycle_;
 
   int64_t next_index_ = 0;  // Of the next command, and where it starts and ends in the stream.

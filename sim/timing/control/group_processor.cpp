@@ -47,6 +47,7 @@ void GroupProcessor::issue() {
   buffer_.pop_front();
   buffered_bytes_ -= std::ssize(issued->encoding);
   CommandSink& tile = *tiles_[issued->command.queue.tile];
+  offered_unit_ = unit_number(context_.config, issued->command.queue);
   if (tile.offer(std::move(issued))) {
     command_accepted();
   } else {
@@ -66,6 +67,13 @@ void GroupProcessor::command_accepted() {
 
 void GroupProcessor::enter(State state) {
   if (state == state_) return;
+  const int64_t now = context_.now();
+  if (state_ != State::issuing && now > booked_cycle_) {
+    const int32_t source =
+        state_ == State::idle ? command_processor_number(context_.config) : offered_unit_;
+    context_.recorder.chain().add_handover(
+        unit_, {.cycle = now, .source_unit = source, .source_cycle = now});
+  }
   book();
   state_ = state;
 }

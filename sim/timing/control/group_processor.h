@@ -44,6 +44,7 @@ class GroupProcessor final : public CommandSink, public CommandSource {
 
   State state_ = State::idle;
   int64_t booked_cycle_ = 0;
+  int32_t offered_unit_ = 0;  // Whom it last offered a command.
   std::deque<std::unique_ptr<Issued>> buffer_;
   int64_t buffered_bytes_ = 0;
   std::unique_ptr<Issued> held_back_;

@@ -110,11 +110,14 @@ void Interconnect::send_to_memory(Leg& leg) {
   Space& space = leg.extent.space;
   if (space == kFlash && !flash_) space = kDram;
   Target& memory = is_tile(space) ? *srams_[space] : *memories_[space];
+  leg.sent_cycle = context_.now();
   memory.request(leg);
 }
 
 void Interconnect::complete(Transfer& transfer) {
-  Flight& flight = *static_cast<Leg&>(transfer).flight;
+  const auto& leg = static_cast<Leg&>(transfer);
+  Flight& flight = *leg.flight;
+  if (!is_tile(leg.extent.space)) leg.account->memory_cycles += context_.now() - leg.sent_cycle;
   if (transfer.direction == Direction::read) return leave_source(flight);
   --flight.unfinished_writes;
   flight.acknowledged_cycle =

@@ -50,6 +50,7 @@ class Interconnect final : private Initiator {
   /// A read or a write that the interconnect makes for a request.
   struct Leg : Transfer {
     Flight* flight = nullptr;
+    int64_t sent_cycle = 0;  // To its memory.
   };
   /// A request from its arrival until it completes.
   struct Flight {

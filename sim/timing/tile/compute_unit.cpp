@@ -77,6 +77,8 @@ void ComputeUnit::end_last_step() {
   job.account.counts.sram_read_bytes = bytes_in(step_.read_words);
   job.account.counts.sram_write_bytes = bytes_in(step_.written_words);
   context_.recorder.load(job.account.layer).conflict_cycles += conflict_cycles_;
+  job.work->resource = queue_.unit == kMacUnit ? Resource::mac_array : Resource::vector;
+  job.work->conflict_cycles = static_cast<float>(conflict_cycles_);
   context_.schedule<&ComputeUnit::drain>(context_.now() + latency_cycles_, *this, job);
   release({{.cause = Stall::output_stage, .cycles = output_stall_cycles_},
            {.cause = Stall::sram_conflict, .cycles = conflict_cycles_}});

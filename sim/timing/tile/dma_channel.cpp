@@ -1,9 +1,11 @@
 #include "sim/timing/tile/dma_channel.h"
-#include "model/numeric/unpredictable.h"
 
 #include <algorithm>
 #include <array>
 #include <variant>
+
+#include "model/base/spelling.h"
+#include "model/numeric/unpredictable.h"
 
 namespace tosim {
 namespace {
@@ -73,9 +75,10 @@ void DmaChannel::start(Job& job) {
   } else {
     const auto& indexed = std::get<IndexedCommand>(operation);
     job.operation = indexed.scatter ? "scatter" : "gather";
-    cutter_.start(indexed, read_indices(indexed));
+    cutter_.start(indexed, read_indices(indexed, job.account.layer));
   }
   job.tail_stall = slowest_stage(context_.config, cutter_.shared_memory(), operation);
+  job.transfer.emplace(context_.recorder, cutter_.shared_memory(), job.start_cycle);
   phase_ = Phase::issuing;
   busy_cycles_ = context_.config.dma.setup_cycles;
   context_.schedule<&DmaChannel::end_setup>(job.start_cycle + busy_cycles_, *this);
@@ -101,16 +104,19 @@ void DmaChannel::end_setup() {
   sram_.request(index_read_);
 }
 
-std::vector<int64_t> DmaChannel::read_indices(const IndexedCommand& indexed) {
+std::vector<int64_t> DmaChannel::read_indices(const IndexedCommand& indexed, int32_t layer) {
   std::vector<int64_t> table_rows;
   const uint8_t* const indices = ports_.datapath.sram(queue_.tile) + indexed.index_address;
   for (int64_t row = 0; row < indexed.rows; ++row) {
     const int64_t table_row =
         load_scalar(Type::int32, indices + row * indexed.index_stride).integer;
     if (table_row < 0 || table_row >= indexed.table_rows) {
-      report_unpredictable("an index of {} is {}, and must be from 0 to {}",
-                           indexed.scatter ? "SCATTER" : "GATHER", table_row,
-                           indexed.table_rows - 1);
+      report_unpredictable(
+          "an index of {} is {} in layer {}, and must be from 0 to {}. If it comes from inputs "
+          "that "
+          "were drawn at random, give real ones with -i",
+          indexed.scatter ? "SCATTER" : "GATHER", table_row,
+          quote(context_.recorder.layer(layer).name), indexed.table_rows - 1);
     }
     table_rows.push_back(std::clamp<int64_t>(table_row, 0, indexed.table_rows - 1));
   }
@@ -122,6 +128,7 @@ void DmaChannel::issue_next() {
     Job& job = newest_job();
     phase_ = Phase::idle;
     context_.recorder.load(job.account.layer).link_cycles += busy_cycles_;
+    job.transfer->release(*job.work, busy_cycles_, context_.now());
     const int64_t held_cycles = context_.now() - job.start_cycle - busy_cycles_;
     release({{.cause = job.tail_stall, .cycles = held_cycles}});
     finish_part(job);
@@ -153,6 +160,7 @@ void DmaChannel::issue_chunk() {
   chunk.initiator = this;
   chunk.decoded_bytes = decoded_share(job.issued->command.operation, cut);
   chunk.job = &job;
+  chunk.issue_cycle = context_.now();
   chunk.targets = cut.destinations;
   chunk.first_target = cut.destinations.at(0, cut.source);
   if (carries_bytes_) give_buffer(chunk);
@@ -176,7 +184,7 @@ bool DmaChannel::has_only_own_target(const ChunkInFlight& chunk) const {
 void DmaChannel::read_source(ChunkInFlight& chunk) {
   chunk.direction = Direction::read;
   chunk.destinations = nullptr;
-  if (chunk.extent.space == queue_.tile) return sram_.request(chunk);
+  if (chunk.extent.space == queue_.tile) return visit_sram(chunk);
   // Bytes that are for other tiles go there straight from their source.
   if (!has_only_own_target(chunk)) chunk.destinations = &chunk.targets;
   ports_.interconnect.request(chunk);
@@ -186,8 +194,13 @@ void DmaChannel::write_targets(ChunkInFlight& chunk) {
   chunk.direction = Direction::write;
   chunk.extent = chunk.first_target;
   chunk.destinations = chunk.targets.places.size() > 1 ? &chunk.targets : nullptr;
-  if (has_only_own_target(chunk)) return sram_.request(chunk);
+  if (has_only_own_target(chunk)) return visit_sram(chunk);
   ports_.interconnect.request(chunk);
+}
+
+void DmaChannel::visit_sram(ChunkInFlight& chunk) {
+  chunk.sram_cycle = context_.now();
+  sram_.request(chunk);
 }
 
 void DmaChannel::complete(Transfer& transfer) {
@@ -196,6 +209,8 @@ void DmaChannel::complete(Transfer& transfer) {
     return issue_next();
   }
   auto& chunk = static_cast<ChunkInFlight&>(transfer);
+  if (chunk.sram_cycle) chunk.job->transfer->add_sram_visit(context_.now() - *chunk.sram_cycle);
+  chunk.sram_cycle.reset();
   const bool is_at_targets = chunk.direction == Direction::write || chunk.destinations != nullptr;
   if (is_at_targets) {
     land(chunk);
@@ -206,6 +221,7 @@ void DmaChannel::complete(Transfer& transfer) {
 
 void DmaChannel::land(ChunkInFlight& chunk) {
   bursts_in_flight_ -= chunk.extent.bursts;
+  chunk.job->transfer->add_trip(context_.now() - chunk.issue_cycle);
   finish_part(*chunk.job);
   chunks_.give_back(chunk);
   if (phase_ == Phase::window_full) issue_next();

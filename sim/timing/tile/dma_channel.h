@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sim/timing/pool.h"
@@ -29,19 +30,22 @@ class DmaChannel final : public Unit, private Initiator {
   /// A chunk on its way, and the transfer that it is in at present.
   struct ChunkInFlight : Transfer {
     Job* job = nullptr;
+    int64_t issue_cycle = 0;
+    std::optional<int64_t> sram_cycle;  // Since when it has been at its own tile's SRAM.
     Destinations targets;
     Extent first_target;
     std::vector<uint8_t> buffer;  // It only grows.
   };
 
   void start(Job& job) override;
-  std::vector<int64_t> read_indices(const IndexedCommand& indexed);
+  std::vector<int64_t> read_indices(const IndexedCommand& indexed, int32_t layer);
   void end_setup();
   void issue_next();
   void issue_chunk();
   void give_buffer(ChunkInFlight& chunk);
   void read_source(ChunkInFlight& chunk);
   void write_targets(ChunkInFlight& chunk);
+  void visit_sram(ChunkInFlight& chunk);
   void complete(Transfer& transfer) override;
   void land(ChunkInFlight& chunk);
   bool has_only_own_target(const ChunkInFlight& chunk) const;

@@ -42,7 +42,7 @@ void Unit::enqueue(std::unique_ptr<Issued> issued) {
   note_depth();
   if (state_ != State::empty) return;
   state_ = State::expecting;
-  context_.schedule<&Unit::take_commands>(visible_cycle, *this);
+  context_.schedule<&Unit::see_command>(visible_cycle, *this);
 }
 
 std::unique_ptr<Issued> Unit::dequeue() {
@@ -72,6 +72,14 @@ void Unit::admit_held_back() {
 
 // Taking commands from it.
 
+void Unit::see_command() {
+  const int64_t now = context_.now();
+  const int32_t issuer = issuer_number(context_.config, queue_.tile);
+  context_.recorder.chain().add_handover(
+      number_, {.cycle = now, .source_unit = issuer, .source_cycle = now});
+  take_commands();
+}
+
 void Unit::take_commands() {
   state_ = State::empty;
   while (state_ == State::empty && !commands_.empty()) {
@@ -79,7 +87,7 @@ void Unit::take_commands() {
     const Operation& operation = first.issued->command.operation;
     if (first.visible_cycle > context_.now()) {
       state_ = State::expecting;
-      context_.schedule<&Unit::take_commands>(first.visible_cycle, *this);
+      context_.schedule<&Unit::see_command>(first.visible_cycle, *this);
     } else if (const auto* wait = std::get_if<WaitCommand>(&operation)) {
       take_wait(*wait);
     } else if (std::holds_alternative<SignalCommand>(operation)) {
@@ -110,7 +118,13 @@ void Unit::leave_wait() {
                                 .stall = stall_waiting_for(producer),
                                 .start_cycle = booked_cycle_,
                                 .end_cycle = now});
-    context_.recorder.add_wakeup(unit_number(context_.config, producer), number_, now);
+    const int32_t producer_unit = unit_number(context_.config, producer);
+    context_.recorder.add_wakeup(producer_unit, number_, now);
+    const int64_t signal_cycle = now - context_.config.command_processor.semaphore_latency_cycles;
+    context_.recorder.chain().add_handover(number_, {.cycle = now,
+                                                     .source_unit = producer_unit,
+                                                     .source_cycle = signal_cycle,
+                                                     .follows_retiring = true});
     booked_cycle_ = now;
   }
   report_finished(*issued);
@@ -138,6 +152,8 @@ void Unit::take_work() {
   job.issued = dequeue();
   job.account = {.unit = number_, .layer = job.issued->command.layer};
   job.start_cycle = now;
+  job.work = &context_.recorder.chain().add_work(number_);
+  *job.work = {.command = job.issued->index, .start_cycle = now, .layer = job.account.layer};
   context_.recorder.start_command(job.issued->index, job.account, now);
   ports_.datapath.start(*job.issued);
   start(job);
@@ -150,6 +166,7 @@ void Unit::release(std::initializer_list<StallCycles> stalls) {
   const int64_t now = context_.now();
   Job& job = jobs_.back();
   job.release_cycle = now;
+  job.work->release_cycle = now;
   const auto span = [&](std::optional<Stall> stall, int64_t start_cycle, int64_t end_cycle) {
     return Span{.unit = number_,
                 .layer = job.account.layer,
@@ -181,6 +198,8 @@ void Unit::finish_part(Job& job) {
 
 void Unit::retire(const Job& job) {
   const int64_t now = context_.now();
+  if (job.transfer) job.transfer->retire(*job.work, job.account, now);
+  context_.recorder.chain().retire(number_, *job.work, now);
   ports_.datapath.retire(*job.issued);
   // A transfer is at work until its bytes have landed, and a computation until its last step.
   const bool is_transfer = queue_.unit >= kFirstDmaUnit;

@@ -10,8 +10,10 @@
 #include <deque>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string_view>
 
+#include "sim/books/transfer_books.h"
 #include "sim/timing/context.h"
 #include "sim/timing/control/ports.h"
 #include "sim/timing/datapath.h"
@@ -49,6 +51,8 @@ class Unit : private Waiter {
     std::unique_ptr<Issued> issued;
     std::string_view operation;  ///< As traces name it.
     Account account;
+    ChainWork* work = nullptr;  ///< What the critical path knows of it.
+    std::optional<TransferBooks> transfer;
     int64_t start_cycle = 0;
     int64_t release_cycle = 0;
     Stall tail_stall = Stall::drain;  ///< What it waits for between its release and its retiring.
@@ -94,6 +98,7 @@ class Unit : private Waiter {
   void look_for_room();
   void admit_held_back();
 
+  void see_command();
   void take_commands();
   void take_wait(const WaitCommand& wait);
   void take_signal();
