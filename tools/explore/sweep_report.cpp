@@ -16,6 +16,9 @@ namespace tosim {
 namespace {
 
 constexpr const char* kBody =
+    "<style>"
+#include "sweep_report_css.inc"
+    "</style>"
 #include "sweep_report_html.inc"
     ;
 constexpr const char* kScript =

@@ -1,104 +1,81 @@
-const titleOf = (name) => data.metrics.find((metric) => metric.name === name).title;
-const valuesOf = (index) => [...new Set(data.rows.map((row) => row.values[index]))];
-const filters = [];
-let chosen = null;
+// Joins the parts of the page. Each change of the view redraws only the parts that depend on what
+// changed, so choosing a design costs the same among ten thousand as among ten.
 
-function fillSelect(select, options, value) {
-  for (const [key, text] of options) add(select, "option", text).value = key;
-  select.value = value;
-  select.onchange = update;
-  return select;
-}
-
-function configText(row) {
-  const lines = new Map();
-  for (const [section, value] of Object.entries(data.base)) {
-    const entries = typeof value === "object" ? Object.entries(value).map(([key, leaf]) => [`${section}.${key}`, leaf, data.defaults[section][key]]) : [[section, value, data.defaults[section]]];
-    for (const [key, leaf, usual] of entries) if (leaf !== usual) lines.set(key, leaf);
+class SweepReport {
+  constructor() {
+    this.history = new ViewHistory((view) => this.show(view));
+    /** @type {ChangeView} */
+    this.changeView = (changes) => this.history.change(changes);
+    /** @param {Point} point */
+    this.choose = (point) => this.changeView({chosen: point.index});
+    /**
+     * The view that is on the screen.
+     * @type {View | undefined}
+     */
+    this.shown = undefined;
+    /** @type {Scene | undefined} */
+    this.scene = undefined;
+    /** @type {DesignTable | undefined} */
+    this.table = undefined;
+    this.scatter = new Scatter();
+    this.scatterInput = new ScatterInput(this.scatter, this.changeView);
   }
-  data.keys.forEach((key, index) => lines.set(key, row.values[index]));
-  return ["format_version: 1", ...[...lines].map(([key, value]) => `${key}: ${value}`)].join("\n");
+
+  start() {
+    document.title = "Design sweep - tosim";
+    showQuestion();
+    startControls(this.changeView);
+    startReproduction();
+    this.show(this.history.view);
+    // On a return from another page, a browser may put back the controls' earlier values.
+    addEventListener("pageshow", () => showControls(this.history.view));
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   */
+  show(view) {
+    /** @param {(keyof View)[]} fields */
+    const changed = (...fields) => fields.some((field) => {
+      return JSON.stringify(view[field]) !== JSON.stringify(this.shown?.[field]);
+    });
+    if (!this.table || changed("scope")) {
+      showAxisChoices(view.scope);
+      this.table = new DesignTable(view.scope, this.choose);
+    }
+    if (!this.scene || changed(...SCENE_FIELDS)) {
+      this.scene = sceneOf(view);
+      showHeadline(this.scene, this.choose);
+      showLegend(this.scene);
+    }
+    showControls(view);
+    if (changed(...SCENE_FIELDS, "isLogarithmic", "zoom")) this.scatter.show(this.scene, view);
+    if (changed(...SCENE_FIELDS, "listed")) this.table.show(this.scene, view.listed);
+    if (changed("scope", "up", "filters")) showEffects(this.scene);
+    const chosen = chosenPoint(view, this.scene);
+    const second = view.second === null ? undefined : pointsIn(view.scope)[view.second];
+    this.scatter.ring(chosen, second);
+    this.table.mark(chosen);
+    this.showDesign(this.scene, chosen, second);
+    this.shown = view;
+  }
+
+  /**
+   * @private
+   * @param {Scene} scene
+   * @param {Point | undefined} chosen
+   * @param {Point | undefined} second
+   */
+  showDesign(scene, chosen, second) {
+    for (const id of ["design", "why", "reproduce"]) byId(id).hidden = !chosen;
+    if (!chosen) return;
+    const points = second && second !== chosen ? [chosen, second] : [chosen];
+    showFacts(points, scene);
+    showCompareButton(chosen, second, this.changeView);
+    showBreakdowns(points, scene.scope);
+    showReproduction(chosen, scene.scope);
+  }
 }
 
-function choose(row) {
-  chosen = row;
-  update();
-}
-
-const describe = (row) => data.keys.map((key, index) => `${key} = ${row.values[index]}`);
-const pareto = new Chart(byId("pareto"), {
-  type: "scatter",
-  options: {
-    onClick: (event, [hit]) => hit && setTimeout(() => choose(pareto.data.datasets[hit.datasetIndex].data[hit.index].row)),
-    plugins: { tooltip: { callbacks: { label: ({ raw }) => [`${figure(raw.x)}, ${figure(raw.y)}`, ...describe(raw.row)] } } },
-  },
-});
-const effects = new Chart(byId("effects"), { type: "bar", options: { indexAxis: "y", plugins: { legend: { display: false } } } });
-const pointsTable = new SortableTable(
-  byId("points"),
-  [
-    ...data.keys.map((key, index) => ({ title: key, value: (row) => row.values[index] })),
-    ...data.metrics.map(({ name, title }) => ({ title, value: (row) => row[name], text: figure })),
-    { title: "Pareto", value: (row) => (row.pareto ? "yes" : "") },
-    { title: "Status", value: (row) => row.status },
-  ],
-  choose,
-);
-
-function showPareto(rows) {
-  const [x, y] = [byId("x").value, byId("y").value];
-  const type = byId("logarithmic").checked ? "logarithmic" : "linear";
-  const series = (label, color, pointRadius, keeps) => ({ label, backgroundColor: color, pointRadius, data: rows.filter(keeps).map((row) => ({ x: row[x], y: row[y], row })) });
-  pareto.data.datasets = [
-    { ...series("chosen", "#0000", 10, (row) => row === chosen), borderColor: PALETTE[3], borderWidth: 2 },
-    series(`Pareto front of ${data.objectives.join(", ")}`, PALETTE[0], 5, (row) => row.pareto),
-    series("beaten", "#98a2ad", 3.5, (row) => !row.pareto && row.status === "ok"),
-    series("breaks a constraint", "#f0c9a0", 3, (row) => row.status !== "ok"),
-  ].filter((set) => set.data.length > 0);
-  const around = (name) => {
-    const values = rows.map((row) => row[name]).sort((a, b) => a - b);
-    return type === "linear" || !(values[0] > 0) ? { type } : { type, min: values[0] / 1.15, max: values.at(-1) * 1.15 };
-  };
-  pareto.options.scales = { x: axis(titleOf(x), around(x)), y: axis(titleOf(y), around(y)) };
-  pareto.update();
-}
-
-function showEffects(rows) {
-  const y = byId("y").value;
-  const bars = data.keys.flatMap((key, index) => {
-    const means = valuesOf(index)
-      .map((value) => [value, rows.filter((row) => row.values[index] === value && row[y] > 0).map((row) => Math.log(row[y]))])
-      .filter(([, logs]) => logs.length > 0)
-      .map(([value, logs]) => [value, Math.exp(sum(logs) / logs.length)]);
-    return means.slice(1).map(([value, mean]) => ({ label: `${key}: ${means[0][0]} → ${value}`, change: 100 * (mean / means[0][1] - 1), color: PALETTE[index % PALETTE.length] }));
-  });
-  effects.data = { labels: bars.map((bar) => bar.label), datasets: [{ data: bars.map((bar) => bar.change), backgroundColor: bars.map((bar) => bar.color) }] };
-  effects.options.scales = { x: axis(`Change in ${y} (%)`), y: { ticks: { autoSkip: bars.length > 18 } } };
-  effects.update();
-}
-
-function update() {
-  const model = Number(byId("model").value);
-  const rows = data.rows.filter((row) => row.model === model && filters.every((select, index) => ["", row.values[index]].includes(select.value)));
-  const measured = rows.filter((row) => row.cycles !== undefined);
-  const front = measured.filter((row) => row.pareto).sort((a, b) => a[data.objectives[0]] - b[data.objectives[0]]);
-  if (!rows.includes(chosen)) chosen = front[0] ?? rows[0];
-  byId("headline").textContent = `${data.models[model]}: ${figure(rows.length)} points, of which ${figure(rows.filter((row) => row.status === "ok").length)} meet the constraints and ${figure(front.length)} are on the Pareto front.`;
-  byId("config").textContent = chosen ? configText(chosen) : "";
-  byId("chosen").textContent = chosen?.cycles === undefined ? (chosen?.status ?? "") : `${figure(chosen.cycles)} cycles, ${figure(chosen.energy_pj / 1e6)} µJ, ${figure(chosen.area_mm2)} mm². Click a point or a row to choose another.`;
-  showPareto(measured);
-  showEffects(measured);
-  pointsTable.show(rows);
-}
-
-const metricOptions = data.metrics.map(({ name, title }) => [name, title]);
-fillSelect(byId("model"), data.models.entries(), 0);
-fillSelect(byId("x"), metricOptions, data.objectives.length > 1 ? data.objectives.at(-1) : "area_mm2");
-fillSelect(byId("y"), metricOptions, data.objectives[0]);
-data.keys.forEach((key, index) => {
-  const select = add(add(byId("filters"), "label", `${key} `), "select");
-  filters.push(fillSelect(select, [["", "any"], ...valuesOf(index).map((value) => [value, value])], ""));
-});
-byId("logarithmic").onchange = update;
-document.title = "Design sweep - tosim";
-update();
+new SweepReport().start();
