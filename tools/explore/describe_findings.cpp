@@ -75,9 +75,12 @@ std::string breach_line(const Sweep& sweep, const Breach& breach, bool is_bound)
   const bool names_model = !metric.is_area() && sweep.models.size() > 1;
   const std::string subject = names_model ? " of " + sweep.models[breach.model].name : "";
   const bool is_exact = !is_bound || metric.is_area();
-  return fmt::format("  {}{} is {:.4g}{}, and must be at {} {}\n", metric.name, subject,
-                     breach.value, is_exact ? "" : " at the very best",
-                     breach.is_below() ? "least" : "most", breach.limit());
+  // One digit more than elsewhere, since it may miss narrowly.
+  const std::string value =
+      breach.value < 1000 ? fmt::format("{:.4g}", breach.value) : rounded_text(breach.value);
+  return fmt::format("  {}{} is {}{}, and must be at {} {}\n", metric.name, subject, value,
+                     is_exact ? "" : " at the very best", breach.is_below() ? "least" : "most",
+                     breach.limit());
 }
 
 std::string nearest_design(const Sweep& sweep, const Findings& findings) {

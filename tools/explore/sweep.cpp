@@ -1,5 +1,7 @@
 #include "tools/explore/sweep.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -11,7 +13,7 @@
 #include "tools/explore/design_runner.h"
 #include "tools/explore/pareto.h"
 #include "tools/explore/results.h"
-// SEARCH#include "tools/explore/search/search.h"
+#include "tools/explore/search/search.h"
 #include "tools/explore/sweep_log.h"
 #include "tools/explore/sweep_report.h"
 
@@ -27,6 +29,26 @@ constexpr size_t kLongestStretchPoints = 8192;
 /// of the time.
 constexpr double kLeastDraftPauseSeconds = 1;
 constexpr double kDraftTimeShare = 0.02;
+
+int64_t most_search_designs(const Sweep& sweep) {
+  return sweep.search.value().points.value_or(limits::kSweepPoints / std::ssize(sweep.models));
+}
+
+/// Tells a search from the others in its folder, whatever its budget.
+std::string search_key(const Sweep& sweep, const SweepModels& models) {
+  std::string text = fmt::format("{} {} {}", sweep.seed, sweep.search.value().least_round_points,
+                                 fmt::join(models.keys_at(sweep.base), " "));
+  for (const SweepModel& model : sweep.models) text += fmt::format(" {}", model.weight);
+  for (const Metric* objective : sweep.objectives) text += objective->name;
+  for (const auto& [metric, minimum, maximum, model] : sweep.constraints)
+    text += fmt::format(" {} {} {} {}", metric->name, minimum, maximum, model ? *model + 1 : 0);
+  for (const Axis& axis : sweep.axes) {
+    for (const ConfigKey* key : axis.keys) text += key->name;
+    for (const std::vector<double>& step : axis.steps)
+      text += fmt::format("{};", fmt::join(step, ","));
+  }
+  return digest_of(text);
+}
 
 class SweepRun {
  public:
@@ -102,9 +124,39 @@ class SweepRun {
   }
 
   void run_search(const SearchBudget& budget) {
-    // SEARCHBODY
-    fail(Failure::bad_input, "a search of {} points is not supported yet",
-         budget.points.value_or(0));
+    const std::string key = search_key(sweep_, models_);
+    if (budget.seconds) earlier_seconds_ = journal_.spent_seconds(key);
+    Search search(sweep_, demands_, findings_);
+    std::vector<Design>& designs = findings_.designs;
+    for (size_t left = most_search_designs(sweep_); left > 0;) {
+      const bool had_time = has_time();
+      std::vector<Point> round = search.next_round();
+      if (round.empty()) break;
+      round.resize(std::min(round.size(), left));
+      left -= round.size();
+      const size_t first = designs.size();
+      runner_.add(round);
+      runner_.finish_all();
+      if (budget.seconds && had_time) journal_.append_spent_seconds(key, spent_seconds());
+      if (designs.size() - first < round.size()) break;  // The time is up.
+      search.learn(std::span(designs).subspan(first));
+      options_.on_progress(part_done());
+    }
+    if (designs.empty()) show_why_nothing_runs();
+  }
+
+  /// With no candidate at all, the nearest design gets a row, with true figures unless it is too
+  /// large. If every config is refused, the first point's row gives the reason.
+  void show_why_nothing_runs() {
+    const std::optional<Prospect>& nearest = findings_.nearest_ruled_out;
+    if (nearest && nearest->breaks_area()) {
+      findings_.designs.push_back(ruled_out_design(sweep_, *nearest));
+      return;
+    }
+    if (nearest) --findings_.ruled_out.by_bound;
+    const Point point = nearest ? nearest->point : Point(sweep_.axes.size());
+    runner_.add(std::span(&point, 1));
+    runner_.finish_all();
   }
 
   double spent_seconds() const { return earlier_seconds_ + log_.seconds(); }
@@ -201,7 +253,12 @@ int64_t useful_shards(const Sweep& sweep, const std::string& folder, const Sweep
                       int64_t most) {
   const SweepOptions quiet{.check_values = options.check_values};
   const SweepModels models = prepare(sweep, folder, quiet);
-  // SEARCHSHARDS
+  if (sweep.search) {
+    const auto designs = static_cast<int64_t>(
+        std::min(sweep.space_points(), static_cast<double>(most_search_designs(sweep))));
+    const int64_t widest_round = std::max(round_points(sweep, 0), round_points(sweep, designs));
+    return std::min(most, std::min(designs, widest_round) * std::ssize(sweep.models));
+  }
   return SweepRun(sweep, models, folder, quiet).count_batches(most);
 }
 

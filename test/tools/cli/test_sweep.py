@@ -1,22 +1,20 @@
 import csv
 import json
-import os
+import re
+import resource
 import shutil
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).resolve().parents[3]
 
 
 def sweep_file(tosim, **keys):
     return tosim.write("sweep.yaml", json.dumps({"models": ["builtin:kws"], **keys}))
 
 
-def rows(tosim, folder="out"):
-    with (tosim.folder / folder / "results.csv").open() as file:
+def rows(tosim, folder="out", name="results.csv"):
+    with (tosim.folder / folder / name).open() as file:
         return list(csv.DictReader(file))
 
 
@@ -147,26 +145,120 @@ def test_sampling_is_seeded_and_a_formula_stays_text(tosim):
         ({"together": [{"tiles": [1, 2], "vector.lanes": [8]}]}, ["vary together"]),
         ({"objectives": ["speed"]}, ["'speed'", "cycles"]),
         ({"models": ["missing.tosa"]}, ["missing.tosa"]),
+        ({"base": None}, ["base is empty"]),
+        ({"base": " "}, ["base is empty"]),
+        ({"weights": [1, 2]}, ["weights lists 2 and models lists 1"]),
+        ({"weights": [-1]}, ["weights", "-1"]),
+        ({"weights": [0]}, ["weights are all 0"]),
+        ({"constraints": {"cycles": {"min": 5, "max": 4}}}, ["min of 5 above its max of 4"]),
+        ({"constraints": {"cycles": [{"min": 5}, {"max": 4, "model": 1}]}}, ["min of 5 above"]),
+        ({"constraints": {"cycles": {"max": 5, "model": "kws"}}}, ["'kws'", "'builtin:kws'"]),
+        ({"constraints": {"cycles": {"model": 1}}}, ["needs min or max"]),
+        ({"constraints": {"cycles": [1, 2]}}, ["takes maps"]),
+        ({"constraints": {"mac_utilization": 80}}, ["from 0 to 1"]),
+        ({"vary": {"dram.gb_per_s": [1], "dram.bytes_per_cycle": [2]}}, ["the same figure"]),
+        ({"vary": {"tiles": [1]}, "together": {"Tiles": [2]}}, ["tiles is varied twice"]),
+        ({"search": None}, ["{points: N} or {seconds: S}"]),
+        ({"search": {"round": 4}}, ["{points: N} or {seconds: S}"]),
+        ({"search": {"points": 0}}, ["points", "1 to 1000000"]),
+        ({"search": {"points": 5, "seed": 1}}, ["seed stands beside search"]),
+        ({"search": {"points": 5}, "samples": 5}, ["search and samples"]),
+        ({"search": {"points": 5}, "rule_out": False}, ["always rules designs out"]),
     ],
 )
 def test_a_bad_sweep_file_is_refused(tosim, keys, words):
     tosim.refuses("sweep", sweep_file(tosim, **keys), "-o", "out", saying=words)
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="starting Slurm needs root")
-def test_slurm_gives_the_same_results(tosim):
-    plan = tosim.samples / "sweep-v1.yaml"
-    command = [
-        ROOT / "scripts/slurm",
-        tosim.program,
-        "sweep",
-        plan,
-        "-o",
-        "on slurm",
-        "--slurm",
-        "3",
-    ]
-    run = subprocess.run(command, cwd=tosim.folder, capture_output=True, text=True, timeout=400)
-    assert "0 points simulated with 0 compilations, 8 reused" in run.stdout, run.stderr
+def test_designs_have_the_weighted_geometric_means_of_their_rows(tosim):
+    models = ["builtin:gemm,m=8,k=64,n=64", "builtin:gemm,m=64,k=16,n=16"]
+    plan = sweep_file(tosim, models=models, weights=[3, 1], vary={"tiles": [1, 2]})
     tosim("sweep", plan, "-o", "out")
-    assert rows(tosim, "on slurm") == rows(tosim)
+    results, designs = rows(tosim), rows(tosim, name="designs.csv")
+    assert ",".join(designs[0]) == "tiles,status,cycles,latency_ms,energy_pj,area_mm2,pareto"
+    for design, first, second in zip(designs, results[:2], results[2:], strict=True):
+        for key in ("cycles", "latency_ms", "energy_pj", "area_mm2"):
+            mean = float(first[key]) ** 0.75 * float(second[key]) ** 0.25
+            assert float(design[key]) == pytest.approx(mean, rel=1e-12)
+
+
+def test_a_design_past_the_area_limit_has_its_area_and_is_not_simulated(tosim):
+    small, large = (tosim.stats("builtin:kws", f"--set=tiles={n}")["area_mm2"] for n in (1, 2))
+    keys = {"vary": {"tiles": [1, 2]}, "constraints": {"area_mm2": small}}
+    assert "1 points simulated" in tosim("sweep", sweep_file(tosim, **keys), "-o", "out").stdout
+    for name in ("results.csv", "designs.csv"):
+        within, past = rows(tosim, name=name)
+        assert within["status"] == "ok"
+        assert past["status"] == f"area_mm2 is above {small}"
+        assert (past["cycles"], float(past["area_mm2"])) == ("", large)
+
+    tosim("sweep", sweep_file(tosim, **keys, rule_out=False), "-o", "out")
+    assert rows(tosim)[1]["cycles"] != ""
+
+
+@pytest.mark.parametrize("other", ["power_mw", "area_mm2"])
+def test_a_point_that_breaks_two_constraints_names_both(tosim, other):
+    tosim("sweep", sweep_file(tosim, constraints={"cycles": 1, other: 1}), "-o", "out")
+    for name in ("results.csv", "designs.csv"):
+        assert rows(tosim, name=name)[0]["status"] == f"cycles is above 1; {other} is above 1"
+
+
+@pytest.mark.parametrize("method", [{}, {"search": {"points": 3}}])
+@pytest.mark.parametrize(("metric", "tiles"), [("area_mm2", 1), ("cycles", 4)])
+def test_where_nothing_meets_the_constraints_the_nearest_is_named(tosim, method, metric, tiles):
+    model, base = "builtin:gemm", {"dram.bytes_per_cycle": 256}
+    keys = {"vary": {"tiles": [2, 1, 4]}, "constraints": {metric: 1}, **method}
+    said = tosim("sweep", sweep_file(tosim, models=model, base=base, **keys), "-o", "out").stdout
+    stats = tosim.stats(model, f"--set=tiles={tiles}", "--set=dram.bytes_per_cycle=256")
+    assert f"meets the constraints. The nearest is tiles={tiles}:" in said
+    shown = re.search(rf"{metric} is ([\d.,]+), and must be at most 1\n", said)[1]
+    assert float(shown.replace(",", "")) == pytest.approx(stats[metric], rel=1e-3)
+
+
+def test_a_point_whose_line_in_the_journal_has_a_changed_digit_is_run_again(tosim):
+    plan = sweep_file(tosim, vary={"tiles": [1, 2]})
+    tosim("sweep", plan, "-o", "whole")
+    (journal,) = (tosim.folder / "whole/journal").iterdir()
+    text = journal.read_text()
+    for field in ("format_version", "key", "cycles", "critical_path", "digest"):
+        place = re.search(rf'"{field}":\D*(\d)', text).start(1)
+        digit = "2" if text[place] == "1" else "1"
+        (tosim.folder / field / "journal").mkdir(parents=True)
+        tosim.write(f"{field}/journal/a.jsonl", text[:place] + digit + text[place + 1 :])
+        run = tosim("sweep", plan, "-o", field)
+        assert "1 points simulated with 1 compilations, 1 reused" in run.stdout
+        assert "damaged" in run.stderr
+        assert rows(tosim, field) == rows(tosim, "whole")
+
+
+def test_a_journal_past_the_file_size_limit_gives_the_cause_and_resumes(tosim):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    plan = sweep_file(tosim, vary={"vector.lanes": {"from": 1, "to": 8}})
+    said = tosim("sweep", plan, "-o", "out", code=4, preexec_fn=limit_files).stderr
+    assert "cannot write the journal in out/journal: File too large" in said
+    assert ", 0 reused" not in tosim("sweep", plan, "-o", "out").stdout
+    assert [row["status"] for row in rows(tosim)] == ["ok"] * 8
+
+
+def test_a_grid_of_a_million_points_tells_of_results_as_they_come(tosim):
+    keys = ("vector.lanes", "dram.latency_cycles", "mac_array.rows")
+    plan = sweep_file(tosim, vary={key: {"from": 8, "to": 107} for key in keys})
+    command = [tosim.program, "sweep", plan, "-o", "out"]
+    with subprocess.Popen(command, cwd=tosim.folder, stderr=subprocess.PIPE, text=True) as process:
+        line = process.stderr.readline()
+        while process.poll() is None and not (tosim.folder / "out/designs.csv").exists():
+            time.sleep(0.01)
+        process.kill()
+    assert "design 1, the best so far: vector.lanes=8" in line
+    assert line in (tosim.folder / "out/sweep.log").read_text()
+    assert rows(tosim, name="designs.csv")[0]["status"] == "ok"
+
+
+def test_the_shards_of_a_grid_do_each_point_once(tosim):
+    plan = tosim.samples / "sweep-v1.yaml"
+    for shard in (0, 1):
+        said = tosim("sweep", plan, "-o", "out", "--shards", 2, "--shard", shard).stdout
+        assert "4 points simulated" in said
+    assert "0 points simulated" in tosim("sweep", plan, "-o", "out").stdout

@@ -56,6 +56,20 @@ def test_a_sweep_gives_a_frame():
     ]
 
 
+def test_a_search_gives_its_designs_and_its_progress_as_they_come():
+    plan = {
+        "models": ["builtin:gemm,m=16,k=16,n=16", "builtin:gemm,m=8,k=64,n=8"],
+        "weights": [2, 1],
+        "vary": {"tiles": range(1, 9), "vector.lanes": range(1, 65)},
+        "search": {"points": 12},
+    }
+    lines, seen = [], []
+    designs = api.sweep(plan, on_progress=lines.append, on_design=seen.append).designs
+    assert sorted(each["cycles"] for each in seen) == pytest.approx(sorted(designs["cycles"]))
+    assert len(designs) == 12
+    assert any("the best so far" in line for line in lines)
+
+
 def test_a_thousand_runs_are_equal_and_take_no_more_memory():
     program = api.compile("builtin:kws,channels=8,blocks=1")
 
