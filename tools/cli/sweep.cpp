@@ -23,8 +23,6 @@ int sweep(const SweepArguments& arguments) {
   if (options.shard >= options.shards)
     fail(Failure::bad_input, "--shard is {}, and must be below --shards, which is {}",
          options.shard, options.shards);
-  if (arguments.slurm_tasks > 0 && options.shards > 1)
-    fail(Failure::bad_input, "--slurm makes its own shards; give it or --shards, not both");
   ProgressLine progress;
   options.on_note = [&](const std::string& note) {
     progress.clear();

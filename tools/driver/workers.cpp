@@ -124,11 +124,11 @@ void WorkerPool::give(int64_t job, const std::string& request) {
   send_text(worker.socket, request);
 }
 
-void WorkerPool::collect(const OnResult& on_result) {
+void WorkerPool::collect(const OnResult& on_result, bool may_wait) {
   constexpr int kTickMilliseconds = 50;
   std::vector<pollfd> sockets;
   for (const Worker& worker : workers_) sockets.push_back({.fd = worker.socket, .events = POLLIN});
-  if (poll(sockets.data(), sockets.size(), kTickMilliseconds) <= 0) return;
+  if (poll(sockets.data(), sockets.size(), may_wait ? kTickMilliseconds : 0) <= 0) return;
   auto next = workers_.begin();
   for (const pollfd& socket : sockets) {
     const auto worker = next++;

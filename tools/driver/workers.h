@@ -25,8 +25,8 @@ class WorkerPool {
   bool has_room() const { return busy_count() < most_workers_; }
   bool is_idle() const { return busy_count() == 0; }
   void give(int64_t job, const std::string& request);
-  /// Waits until a job ends, or for a twentieth of a second, and reports those that have ended.
-  void collect(const OnResult& on_result);
+  /// Reports the jobs that have ended. If it may, it waits a twentieth of a second for one.
+  void collect(const OnResult& on_result, bool may_wait = true);
 
  private:
   int64_t busy_count() const;

@@ -61,23 +61,24 @@ void DesignRunner::add(std::span<const Point> points) {
 }
 
 void DesignRunner::start_all() {
-  while (!queue_.empty()) step();
+  step(/*waits_for_running=*/false);
+  while (!queue_.empty()) step(/*waits_for_running=*/false);
 }
 
 void DesignRunner::finish_all() {
-  while (!queue_.empty() || !pool_.is_idle()) step();
+  while (!queue_.empty() || !pool_.is_idle()) step(/*waits_for_running=*/true);
 }
 
-void DesignRunner::step() {
+void DesignRunner::step(bool waits_for_running) {
   for (size_t left = queue_.size(); left > 0 && pool_.has_room(); --left) {
     Batch batch = std::move(queue_.front());
     queue_.pop_front();
     if (!try_start(batch)) queue_.push_back(std::move(batch));
   }
-  if (queue_.empty() && pool_.is_idle()) return;
-  pool_.collect([this](int64_t job, bool has_result, const std::string& text) {
+  const auto on_result = [this](int64_t job, bool has_result, const std::string& text) {
     end_job(job, has_result, text);
-  });
+  };
+  pool_.collect(on_result, !queue_.empty() || (waits_for_running && !pool_.is_idle()));
   journal_.read_own_file();
   for (auto& [job, batch] : running_) counts_.simulated += take_finished(batch);
   hooks_.on_tick();

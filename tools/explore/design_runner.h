@@ -37,7 +37,8 @@ class DesignRunner {
 
   /// Queues what the journal lacks of these points. Designs that it has whole are reported at once.
   void add(std::span<const Point> points);
-  /// Works until every batch has a worker, or until all have ended.
+  /// Works until every batch has a worker, or until all have ended. The first always takes what
+  /// has ended meanwhile.
   void start_all();
   void finish_all();
 
@@ -60,7 +61,7 @@ class DesignRunner {
     bool is_retry = false;
   };
 
-  void step();
+  void step(bool waits_for_running);
   /// False if another shard is at it.
   bool try_start(Batch& batch);
   std::string work(const std::string& request);

@@ -109,7 +109,6 @@ class SweepRun {
     runner_.add(open);
     // Until there has been work, a longer stretch would only put off the first result.
     if (!open.empty()) stretch_points_ = std::min(2 * stretch_points_, kLongestStretchPoints);
-    options_.on_progress(part_done());
     return taken > 0;
   }
 

@@ -1,6 +1,7 @@
 #include "tools/explore/sweep_log.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "model/base/text_table.h"
@@ -54,8 +55,14 @@ void SweepLog::tick(double done, const SweepCounts& counts) {
   if (now < next_report_seconds_) return;
   next_report_seconds_ =
       now + std::clamp(kReportPause * now, kLeastPauseSeconds, kMostPauseSeconds);
-  announce(fmt::format("{:.0f}% done: {} simulated and {} reused so far", 100 * done,
-                       with_commas(counts.simulated), with_commas(counts.reused)));
+  // What the journal had took no time, and so says nothing of the rest.
+  const bool can_predict = counts.reused == 0 && done > 0;
+  const std::string time_left =
+      can_predict
+          ? fmt::format("; about {} s left", with_commas(std::llround(now * (1 - done) / done)))
+          : "";
+  announce(fmt::format("{:.0f}% done: {} simulated and {} reused so far{}", 100 * done,
+                       with_commas(counts.simulated), with_commas(counts.reused), time_left));
 }
 
 void SweepLog::write(const std::string& text) {

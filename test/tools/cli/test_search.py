@@ -8,7 +8,7 @@ import pytest
 
 SPACE = {
     "models": ["builtin:gemm,m=32,k=96,n=48"],
-    "base": {"mac_array.types": "int8", "technology.dram_interface_um2": 0},
+    "base": {"tiles": 1, "mac_array.types": "int8", "technology.dram_interface_um2": 0},
     "vary": {
         "tiles": [1, 2, 4],
         "mac_array.rows": [4, 8, 16, 32, 64],
@@ -51,7 +51,9 @@ def test_with_budget_to_spare_a_search_ends_with_the_grids_front(tosim):
     def front():
         return [row for row in designs(tosim) if row["pareto"] == "true"]
 
-    keys = {"objectives": ["cycles", "area_mm2"], "vary": dict(list(SPACE["vary"].items())[:3])}
+    sizes = [2, 4, 8, 16]
+    vary = {"mac_array.rows": sizes, "mac_array.cols": sizes, "vector.lanes": [1, 8, 32, 64]}
+    keys = {"objectives": ["cycles", "area_mm2"], "vary": vary}
     all_within = simulated(tosim("sweep", plan(tosim, **keys), "-o", "out").stdout)
     true_front = front()
     tosim("sweep", plan(tosim, **keys, search={"points": 1000}), "-o", "out")

@@ -47,9 +47,9 @@ TEST(Roofline, NoRunBeatsItWhereOneResourceIsAllThatCounts) {
   const std::string llm = "builtin:llm,width=128,heads=4,kv_heads=2,ffn=256,vocabulary=64,";
   for (const std::string& source :
        {std::string("builtin:gemm,m=64,k=256,n=64,sparsity=2:4"),
-        std::string("builtin:conv,height=4,width=4,kernel=7,pad=3,channels=16,filters=16"),
+        std::string("builtin:conv,height=4,width=4,kernel=7,pad=1,channels=16,filters=16"),
         llm + "context=512,weights=int4", llm + "context=64,weights=mxfp4",
-        llm + "context=64,layers=12,extrapolate=true", llm + "tokens=256,context=0"}) {
+        llm + "context=64,layers=12,extrapolate=always", llm + "tokens=256,context=0"}) {
     const Model model = load_model(source);
     for (const Config& config :
          {config_with(

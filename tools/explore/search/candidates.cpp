@@ -18,6 +18,7 @@ constexpr size_t kMostCountedPoints = 1'000'000;
 /// For each axis. A random point may lie far outside a tight limit, and a neighbour just outside.
 constexpr size_t kMovesFromAfar = 12;
 constexpr size_t kMovesFromNearby = 1;
+constexpr size_t kMovesOfLastResort = 1000;
 /// A draw may fail, so there are up to this many for each candidate that is wanted.
 constexpr size_t kDrawsPerCandidate = 2;
 constexpr size_t kMostMovedAxes = 3;
@@ -100,6 +101,12 @@ std::optional<Prospect> CandidateSource::near_base() {
     point.push_back(static_cast<int32_t>(nearest - axis.steps.begin()));
   }
   return admit(point, kMovesFromAfar);
+}
+
+std::optional<Prospect> CandidateSource::near_nearest() {
+  if (listed_ || !findings_.nearest_ruled_out) return std::nullopt;
+  const Point nearest = findings_.nearest_ruled_out->point;
+  return admit(nearest, kMovesOfLastResort);
 }
 
 std::optional<Prospect> CandidateSource::screen(const Point& point) {

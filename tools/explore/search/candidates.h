@@ -32,6 +32,8 @@ class CandidateSource {
   std::vector<Prospect> near(std::span<const Point> parents, size_t count);
   /// The point that is most like the base config, walked within the limits.
   std::optional<Prospect> near_base();
+  /// The last resort under very tight limits: a long walk from the design that has come nearest.
+  std::optional<Prospect> near_nearest();
   bool is_listed() const { return listed_.has_value(); }
 
  private:

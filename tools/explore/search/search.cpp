@@ -104,6 +104,8 @@ std::vector<Prospect> Search::first_round() {
     // The losers go to the far end, or they would be the next to be taken.
     std::rotate(drawn.begin(), drawn.end() - static_cast<ptrdiff_t>(draws - 1), drawn.end());
   }
+  if (!round.empty()) return round;
+  if (std::optional<Prospect> found = source_.near_nearest()) round.push_back(std::move(*found));
   return round;
 }
 
@@ -128,6 +130,7 @@ void Search::gather_candidates(Promises& promises) {
   surrogate_.add_candidates(source_.scattered(std::max(scattered, wanted)));
 
   std::vector<size_t> good = ranked_trials();
+  if (good.empty()) good.push_back(trials_.size() - 1);  // All were refused.
   good.resize(std::min(good.size(), kParents));
   for (const std::vector<size_t>& trials : {good, spread(front_, kNeighbourCandidates)}) {
     std::vector<Point> parents;

@@ -96,6 +96,20 @@ TEST(Search, FindsTheBottomOfABowlAmongBillionsAndLearnsWhatIsRefused) {
   EXPECT_EQ(points.size(), designs.size());
 }
 
+TEST(Search, FindsTheFewDesignsInABillionThatATightAreaLimitLeaves) {
+  Sweep sweep = parse_sweep(R"({models: a, search: {points: 1}, vary: {
+      vector.lanes: {from: 1, to: 1000}, mac_array.rows: {from: 1, to: 1000},
+      mac_array.cols: {from: 1, to: 1000}}})",
+                            "sweep", "");
+  const double limit_mm2 = area_at(sweep, {0, 1, 0}).value();
+  sweep.constraints.push_back({.metric = &metric_named("area_mm2"), .maximum = limit_mm2});
+  const std::vector<ModelDemand> demands(1);
+  Findings findings;
+  const std::vector<Point> round = Search(sweep, demands, findings).next_round();
+  ASSERT_FALSE(round.empty());
+  for (const Point& point : round) EXPECT_LE(area_at(sweep, point), limit_mm2);
+}
+
 TEST(Search, GoesToTheEdgeOfALimitThatOnlySimulationTells) {
   const std::vector<Design> designs =
       search_bowl("objectives: cycles, constraints: {power_mw: 150e6}", 80);
