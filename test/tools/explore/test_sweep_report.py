@@ -78,6 +78,32 @@ def listed(page):
     return [int(design) for design in column(page, "Design")]
 
 
+def test_it_opens_on_all_models_and_explains_the_best_design(tosim, report):
+    page = report(models=[SMALL, WIDE], weights=[3, 1])
+    designs = read_rows(tosim, "designs.csv")
+    best = designs[chosen(page) - 1]
+    assert page.inner_text("#headline").startswith(f"Over all models, design {best['number']} ")
+    assert float(best["cycles"]) == min(float(design["cycles"]) for design in designs)
+    config = tosim.write("chosen.yaml", page.inner_text("#config"))
+    small, wide = (tosim.stats(model, "-c", config) for model in (SMALL, WIDE))
+    mean = small["cycles"] ** 0.75 * wide["cycles"] ** 0.25
+    assert number(lines(page, "facts")["Cycles"][0]) == pytest.approx(mean, abs=0.5)
+    assert column(page, "Cycles", "runs") == [f"{small['cycles']:,}", f"{wide['cycles']:,}"]
+    shares = [run["critical_path"]["mac_array"] / run["cycles"] for run in (small, wide)]
+    shown_share = number(lines(page, "path-parts")["MAC arrays"][-1])
+    assert shown_share == pytest.approx(75 * shares[0] + 25 * shares[1], abs=0.06)
+
+    page.select_option("#model", label=WIDE)
+    choose(page, best["number"])
+    largest, (_, cycles, _) = next(iter(lines(page, "path-parts").items()))
+    assert number(cycles) == wide["critical_path"][wide["bottleneck"]]
+    assert lines(page, "facts")["Bottleneck"] == [largest]
+    energy_share = wide["energy_breakdown_pj"]["dram"] / wide["energy_pj"]
+    assert lines(page, "energy-parts")["DRAM"][-1] == f"{energy_share:.1%}"
+    area = number(lines(page, "area-parts")["SRAM"][1])
+    assert area == pytest.approx(wide["area_breakdown_mm2"]["sram"], rel=0.005)
+
+
 def test_the_front_follows_the_axes_the_filters_and_the_objectives(tosim, report):
     page = report()
     rows = read_rows(tosim)
@@ -145,6 +171,32 @@ def test_a_click_takes_the_nearest_point_and_then_those_beneath_it(report):
     assert page.is_hidden("#chosen-ring")
     page.click("text=Show the whole chart")
     assert ring_centre(page)[0] == pytest.approx(places[7][0], abs=1)
+
+
+def test_two_designs_are_compared_by_keyboard(tosim, report):
+    page = report()
+    rows = read_rows(tosim)
+    first = rows[chosen(page) - 1]
+    page.focus("#plot")
+    while page.locator("#compare:focus").count() == 0:
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.press("#plot", "ArrowLeft")
+    second = rows[chosen(page) - 1]
+    front = [rows[design - 1] for design in front_of(rows, cycles=1, area_mm2=1)]
+    assert second == sorted(front, key=lambda row: float(row["area_mm2"]))[-2]
+    assert page.inner_text("#design-title").endswith(f"against design {first['number']}")
+    facts = lines(page, "facts")
+    assert all(facts[key][:2] == [second[key], first[key]] for key in GRID)
+    change = float(second["area_mm2"]) / float(first["area_mm2"]) - 1
+    assert number(facts["Area (mm²)"][2]) == pytest.approx(100 * change, abs=0.06)
+    paths = lines(page, "path-parts").values()
+    assert sum(number(cells[2]) for cells in paths) == int(first["cycles"])
+    page.press("#compare", "Enter")
+    assert "against" not in page.inner_text("#design-title")
+    page.locator("#designs tbody tr").first.press("ArrowDown")
+    page.keyboard.press("Enter")
+    assert chosen(page) == listed(page)[1]
 
 
 def test_back_restores_the_controls_with_what_they_show(report):

@@ -65,7 +65,7 @@ def test_a_grid_compares_pairs_even_past_a_constraint(tosim, report):
 def test_a_sample_shows_the_effects_that_are_there_and_no_others(tosim, report, seed):
     shown = effects(report(vary=SPACE, samples=120, seed=seed))
     for key in IDLE_KEYS:
-        assert len(shown[key]) == 4
+        assert len(shown[key]) >= 4
         assert {change for change, _ in shown[key].values()} <= {"none", "cannot tell"}
     cycles = cycles_by(tosim, LAUNCH, LATENCY)
     ratios = [cycles[8000, latency] / cycles[1000, latency] for latency in (50, 400)]
@@ -80,3 +80,12 @@ def test_a_sample_that_is_too_small_cannot_tell(report):
     assert verdicts == {("cannot tell", "no pair")}
     page.locator("#effects >> text=no pair").first.hover()
     assert "too few designs" in page.inner_text("#explanation")
+
+
+def test_a_search_is_judged_by_pairs_alone(report):
+    page = report(vary=SPACE, search={"points": 60}, seed=1, objectives=["cycles", "energy_pj"])
+    assert page.inner_text("#question").startswith("A search")
+    shown = effects(page)
+    assert all("pair" in evidence for steps in shown.values() for _, evidence in steps.values())
+    for key in IDLE_KEYS.keys() & shown.keys():
+        assert {change for change, _ in shown[key].values()} <= {"none", "cannot tell"}

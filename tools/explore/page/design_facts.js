@@ -24,6 +24,15 @@ function addChange(line, chosen, second, moreIsBetter) {
 }
 
 /**
+ * Appends a key or a value, which may wrap after each underscore.
+ * @param {Element} cell
+ * @param {string} text
+ */
+function addWrappable(cell, text) {
+  for (const word of text.split(/(?<=_)/)) cell.append(word, document.createElement("wbr"));
+}
+
+/**
  * @param {Element} body
  * @param {Point[]} points
  */
@@ -31,8 +40,8 @@ function addKeyLines(body, points) {
   for (const [key, name] of sweep.keys.entries()) {
     const values = points.map((point) => valueOfKey(point.design, key));
     const line = add(body, "tr", "", new Set(values).size > 1 ? "differs" : "");
-    add(line, "th", name).title = name;
-    for (const value of values) add(line, "td", value, "number");
+    addWrappable(add(line, "th"), name);
+    for (const value of values) addWrappable(add(line, "td", "", "number"), value);
     if (points.length > 1) add(line, "td");
   }
 }

@@ -1,5 +1,6 @@
-// The table of all designs that pass the filters. The status comes first, so that it is on the
-// screen however many keys follow. Until a heading is clicked, the best designs are at the top.
+// The table of all designs that pass the filters. The status and the objectives come first, so
+// that they are on the screen however many keys follow. Until a heading is clicked, the best
+// designs are at the top.
 
 /**
  * By standing, and then upward from the best.
@@ -66,13 +67,16 @@ class DesignTable {
   constructor(scope, choose) {
     /** @type {Set<Point>} */
     this.front = new Set();
+    const objectives = sweep.objectives.map(metricNamed);
+    const others = metricsIn(scope).filter((metric) => !objectives.includes(metric));
     /** @type {Column<Point>[]} */
     const columns = [
       {title: "Design", value: (point) => point.index + 1},
       this.statusColumn(),
-      ...sweep.keys.map(keyColumn),
-      ...metricsIn(scope).map((metric) => metricColumn(metric, scope)),
+      ...objectives.map((metric) => metricColumn(metric, scope)),
       bottleneckColumn(scope),
+      ...sweep.keys.map(keyColumn),
+      ...others.map((metric) => metricColumn(metric, scope)),
     ];
     byId("designs").replaceChildren();
     this.table = new SortableTable(byId("designs"), columns, choose);

@@ -101,9 +101,10 @@ function intervalWidth(intervals, freedom) {
  * @param {Point[]} points
  * @param {number[]} logarithms
  * @param {number[][]} stopsOfFactors
+ * @param {number} stepCount How many intervals will be asked for, at most.
  * @return {(step: Step) => Change | null}
  */
-function fitAllFactors(points, logarithms, stopsOfFactors) {
+function fitAllFactors(points, logarithms, stopsOfFactors, stepCount) {
   let columns = 1;  // The first is the constant.
   const terms = stopsOfFactors.map((stops) => {
     const firstColumn = columns;
@@ -117,7 +118,7 @@ function fitAllFactors(points, logarithms, stopsOfFactors) {
     return row;
   });
   const fit = fitLeastSquares(rows, logarithms, columns);
-  const width = intervalWidth(columns - 1, fit.freedom);
+  const width = intervalWidth(stepCount, fit.freedom);
   return ({factor, from, to}) => {
     /** @type {SparseRow} */
     const difference = {columns: [], weights: []};
@@ -156,6 +157,24 @@ function betterEvidence(paired, fitted, designs) {
   return {step: paired.step, evidence, count: designs, change: fitted};
 }
 
+/** @param {Effect} effect */
+function isKnown({evidence}) {
+  return evidence === "pairs" || evidence === "fit";
+}
+
+/**
+ * A whole range often shows an effect where single steps are lost in the scatter. It is kept for
+ * that case alone.
+ * @param {Effect[]} effects
+ */
+function withoutNeedlessRanges(effects) {
+  const unknown = effects.filter((effect) => !isKnown(effect));
+  const unsureFactors = new Set(unknown.map(({step}) => step.factor));
+  return effects.filter((effect) => {
+    return !effect.step.isWholeRange || (isKnown(effect) && unsureFactors.has(effect.step.factor));
+  });
+}
+
 /**
  * The effect of each step. Designs that break a constraint count too, since leaving them out would
  * select by the result.
@@ -173,9 +192,10 @@ function effectsOn(shown, metric) {
   });
   /** @param {Effect} effect */
   const needsFit = (effect) => sweep.method === "sample" && effect.count < ENOUGH_PAIRS;
-  if (!effects.some(needsFit)) return effects;
-  const fitted = fitAllFactors(points, logarithms, stopsOfFactors);
-  return effects.map((effect) => {
+  if (!effects.some(needsFit)) return withoutNeedlessRanges(effects);
+  const fitted = fitAllFactors(points, logarithms, stopsOfFactors, effects.length);
+  const best = effects.map((effect) => {
     return needsFit(effect) ? betterEvidence(effect, fitted(effect.step), points.length) : effect;
   });
+  return withoutNeedlessRanges(best);
 }

@@ -7,11 +7,6 @@ const LEAST_BAR_SPAN = 1.25;
 /** The share of a track that stays free at each end, for its cell's padding. */
 const TRACK_MARGIN = 0.04;
 
-/** @param {Effect} effect */
-function isKnown({evidence}) {
-  return evidence === "pairs" || evidence === "fit";
-}
-
 /**
  * Whether the step helps in some pairs and hurts in others.
  * @param {Change} change
@@ -98,20 +93,22 @@ function addEffectCells(line, effect, metric, scale) {
  * "16 → 32", or for keys that change together "16, 16 → 32, 64".
  * @param {Step} step
  */
-function stepText({factor: {keys}, from, to}) {
+function stepText({factor: {keys}, from, to, isWholeRange}) {
   const ends = [from, to].map((level) => {
     const design = sweep.designs.find(({levels}) => levels[keys[0]] === level);
     return keys.map((key) => design && valueOfKey(design, key)).join(", ");
   });
-  return ends.join(" → ");
+  return ends.join(" → ") + (isWholeRange ? " in all" : "");
 }
 
 /**
- * The sum of the sizes of the effects that are known.
+ * The size of one factor's known effect over its whole range, or the sum of those of its steps.
  * @param {Effect[]} effects
  */
 function importanceOf(effects) {
-  return sum(effects.filter(isKnown).map(({change}) => Math.abs(Math.log(change?.ratio ?? 1))));
+  const whole = effects.filter(({step}) => step.isWholeRange);
+  const telling = whole.length > 0 ? whole : effects.filter(isKnown);
+  return sum(telling.map(({change}) => Math.abs(Math.log(change?.ratio ?? 1))));
 }
 
 /** @param {Scene} scene */
@@ -134,8 +131,7 @@ function showEffects({points, up}) {
     add(add(body, "tr"), "th", names.join(" with ")).colSpan = 4;
     for (const effect of group) {
       const line = add(body, "tr");
-      const text = stepText(effect.step);
-      add(line, "td", text).title = text;
+      add(line, "td", stepText(effect.step), "step");
       addEffectCells(line, effect, up, scale);
     }
   }

@@ -14,6 +14,7 @@
  * @property {Factor} factor
  * @property {number} from A level of the factor's first key.
  * @property {number} to
+ * @property {boolean} isWholeRange Whether it spans the factor's other steps.
  */
 
 /** A longer range is shown in steps of several levels, to keep the list short enough to read. */
@@ -85,15 +86,18 @@ function stopsOf(points, factor) {
 }
 
 /**
- * Numbers step from each stop to the next, and choices from the first to each other.
+ * Numbers step from each stop to the next, and over their whole range. Choices step from the first
+ * to each other.
  * @param {Factor} factor
  * @param {number[]} stops
  * @return {Step[]}
  */
 function stepsBetween(factor, stops) {
-  return stops.slice(1).map((to, before) => {
-    return {factor, from: stops[factor.isNumeric ? before : 0], to};
+  const steps = stops.slice(1).map((to, before) => {
+    return {factor, from: stops[factor.isNumeric ? before : 0], to, isWholeRange: false};
   });
+  if (!factor.isNumeric || steps.length < 2) return steps;
+  return [...steps, {factor, from: stops[0], to: stops[steps.length], isWholeRange: true}];
 }
 
 const FACTORS = findFactors();

@@ -106,16 +106,19 @@ function missOf(value, {min, max}) {
 }
 
 /**
- * The sum over the constraints of the widest miss of any model.
+ * The constraints that a point misses, each with the model that misses it by most.
  * @param {Point} point
  * @param {Scope} scope
  */
-function totalMiss(point, scope) {
-  return sum(constraintsIn(scope).map((constraint) => {
-    const models = modelsIn(constraint.model ?? scope);
-    const values = models.map((model) => pointsIn(model)[point.index].figures[constraint.metric]);
-    return Math.max(...values.map((value) => missOf(value, constraint)));
-  }));
+function missesOf(point, scope) {
+  const widest = constraintsIn(scope).map((constraint) => {
+    const misses = modelsIn(constraint.model ?? scope).map((model) => {
+      const value = pointsIn(model)[point.index].figures[constraint.metric];
+      return {constraint, model, value, size: missOf(value, constraint)};
+    });
+    return misses.reduce((a, b) => b.size > a.size ? b : a);
+  });
+  return widest.filter(({size}) => size > 0);
 }
 
 /**
@@ -129,7 +132,7 @@ function nearestPoint(points, scope) {
   const simulated = points.filter((point) => point.kind === "constraint");
   const ruledOut = points.filter((point) => point.kind === "ruled_out");
   const candidates = simulated.length > 0 ? simulated : ruledOut;
-  const misses = candidates.map((point) => totalMiss(point, scope));
+  const misses = candidates.map((point) => sum(missesOf(point, scope).map(({size}) => size)));
   const least = misses.reduce((a, b) => Math.min(a, b), Infinity);
   return candidates[misses.indexOf(least)];
 }

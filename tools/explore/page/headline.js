@@ -64,6 +64,20 @@ function showQuestion() {
 }
 
 /**
+ * "power 2,130 mW on builtin:kws", for each constraint that a point is known to miss.
+ * @param {Point} point
+ * @param {Scope} scope
+ */
+function missesText(point, scope) {
+  const phrases = missesOf(point, scope).map(({constraint, model, value}) => {
+    const isOfModel = scope === null && constraint.metric !== "area_mm2";
+    const where = isOfModel ? ` on ${sweep.models[model].name}` : "";
+    return figurePhrase(metricNamed(constraint.metric), value) + where;
+  });
+  return phrases.length > 0 ? LIST_FORMAT.format(phrases) : reasonOf(point);
+}
+
+/**
  * @param {Scene} scene
  * @param {(point: Point) => void} choose
  */
@@ -87,7 +101,7 @@ function showHeadline({scope, points, best, nearest, up, across}, choose) {
   } else if (nearest) {
     headline.append(`${where}${among}, no design meets the constraints. The nearest is `);
     addLink(nearest);
-    headline.append(`: ${nearest.status}.`);
+    headline.append(`: ${missesText(nearest, scope)}.`);
   } else if (points.length === 0) {
     headline.append(among ? "No design passes the filters." : "No design was simulated.");
   } else if (points.every((point) => point.kind === "refused")) {

@@ -11,7 +11,7 @@ function showReproduction(point, scope) {
   byId("command").replaceChildren();
   for (const model of modelsIn(scope)) {
     const line = add(byId("command"), "div");
-    // A long command wraps between its pieces, and never inside one.
+    // A long command wraps between its pieces, and only if it must inside one.
     for (const piece of commandPieces(point.design, sweep.models[model])) {
       if (line.hasChildNodes()) line.append(" ");
       add(line, "span", piece);
