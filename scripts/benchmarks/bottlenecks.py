@@ -7,6 +7,8 @@ best doubling of any resource gains. Pass -v to see every case.
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from subprocess import CalledProcessError
 from typing import Any
 
@@ -15,7 +17,7 @@ from measuring import print_table, settings, statistics
 LEAST_PART_OF_BEST = 0.6
 # For each resource, the keys that give more of it, and their factors.
 DOUBLINGS: dict[str, dict[str, float]] = {
-    "mac_array": {"mac_array.rows": 2, "mac_array.cols": 2},
+    "mac_array": {"mac_array.rows": 2, "mac_array.cols": 2, "tiles": 2},
     "vector": {"vector.lanes": 2},
     "dram": {"dram.bytes_per_cycle": 2},
     "interconnect": {"interconnect.link_bytes_per_cycle": 2},
@@ -65,8 +67,7 @@ class Case:
 
 
 def gain(model: str, words: list[str], run: dict[str, Any], key: str, factor: float) -> float:
-    section, name = key.split(".")
-    value = run["config"][section][name]
+    value = reduce(getitem, key.split("."), run["config"])
     changed = max(1, round(value * factor)) if isinstance(value, int) else value * factor
     if changed == value:
         return 0

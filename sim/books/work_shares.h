@@ -1,10 +1,12 @@
 // Shares the cycles of one command on the critical path among the resources that it waited for.
 //
-// A computation waits for its unit, but for the SRAM while the banks hold it up. A transfer waits
-// for latency while it is set up, and while its last burst makes the trip that it would make
-// through an empty machine. In between, a memory that never rests sets the pace, and takes all the
-// cycles. Otherwise the links take those in which the channel issued. In the others it waited for
-// bursts to land, so they are shared as the time of its bursts' trips was.
+// A computation waits for its unit, but for the SRAM while the banks hold it up. Draining the
+// pipeline is latency, since a wider unit does that no faster.
+//
+// A transfer waits for latency while it is set up, and while its last burst makes the trip that it
+// would make through an empty machine. In between, a memory that never rests sets the pace, and
+// takes all the cycles. Otherwise the links take those in which the channel issued. In the others
+// it waited for bursts to land, so they are shared as the time of its bursts' trips was.
 #pragma once
 
 #include <cstdint>

@@ -65,6 +65,12 @@ Statistics time_commands(const std::vector<Command>& commands, const Config& con
   return simulate(program_of(commands, config), config, {}, options).statistics;
 }
 
+std::vector<ChainLink> chain_of(const std::vector<Command>& commands, const Config& config) {
+  SimulationOptions options{.timing_only = true, .check_hazards = false};
+  options.record_events = true;
+  return simulate(program_of(commands, config), config, {}, options).events.chain;
+}
+
 const UnitStatistics& unit_of(const Statistics& statistics, Queue queue) {
   return statistics.units[unit_number(statistics.config, queue)];
 }

@@ -31,6 +31,9 @@ int64_t issue_cycles_of(const Command& command);
 /// Without values, and without the hazard check.
 Statistics time_commands(const std::vector<Command>& commands, const Config& config = {});
 
+/// Likewise, the links of their critical path.
+std::vector<ChainLink> chain_of(const std::vector<Command>& commands, const Config& config = {});
+
 const UnitStatistics& unit_of(const Statistics& statistics, Queue queue);
 const UnitStatistics& command_processor_of(const Statistics& statistics);
 

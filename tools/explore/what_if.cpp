@@ -14,20 +14,44 @@
 namespace tosim {
 namespace {
 
-constexpr std::array kDoubledKeys = {"tiles",
-                                     "mac_array.rows",
-                                     "mac_array.cols",
-                                     "accumulator.size",
-                                     "sram.size",
-                                     "sram.banks",
-                                     "vector.lanes",
-                                     "dma.channels",
-                                     "interconnect.link_bytes_per_cycle",
-                                     "dram.bytes_per_cycle"};
+constexpr std::array kMainKeys = {"tiles",
+                                  "mac_array.rows",
+                                  "mac_array.cols",
+                                  "accumulator.size",
+                                  "sram.size",
+                                  "sram.banks",
+                                  "vector.lanes",
+                                  "dma.channels",
+                                  "interconnect.link_bytes_per_cycle",
+                                  "dram.bytes_per_cycle"};
 
-Config doubled(Config config, const char* name) {
-  const ConfigKey& key = config_key(name);
-  key.set(config, 2 * key.get(config));
+/// More of a resource is twice its width, or half its delay.
+struct Doubling {
+  const char* key = nullptr;
+  bool is_delay = false;
+};
+
+/// The main resources, and the bottleneck if it is none of those.
+std::vector<Doubling> doublings_for(const Statistics& base) {
+  std::vector<Doubling> doublings;
+  for (const char* key : kMainKeys) doublings.push_back({.key = key});
+  const Resource bottleneck = base.critical_path.bottleneck();
+  if (bottleneck == Resource::l2) doublings.push_back({.key = "l2.bytes_per_cycle"});
+  if (bottleneck == Resource::flash) doublings.push_back({.key = "flash.bytes_per_cycle"});
+  if (bottleneck == Resource::latency)
+    doublings.push_back({.key = "dram.latency_cycles", .is_delay = true});
+  if (bottleneck == Resource::command_processor) {
+    doublings.push_back({.key = "command_processor.decode_bytes_per_cycle"});
+    if (base.config.command_processor.issue_cycles > 1)
+      doublings.push_back({.key = "command_processor.issue_cycles", .is_delay = true});
+  }
+  return doublings;
+}
+
+Config doubled(Config config, const Doubling& doubling) {
+  const ConfigKey& key = config_key(doubling.key);
+  const double value = key.get(config);
+  key.set(config, doubling.is_delay ? std::floor(value / 2) : 2 * value);
   return config;
 }
 
@@ -43,10 +67,11 @@ std::vector<WhatIf> what_if(const Model& model, const Statistics& base,
                             std::span<const Tensor> inputs, const CompileOptions& options,
                             int64_t loop_limit) {
   graph_of(model, "--what-if");
-  std::vector<WhatIf> results(kDoubledKeys.size());
+  const std::vector<Doubling> doublings = doublings_for(base);
+  std::vector<WhatIf> results(doublings.size());
   const auto work = [&](int64_t job) -> std::string {
     try {
-      const Config config = doubled(base.config, kDoubledKeys[job]);
+      const Config config = doubled(base.config, doublings[job]);
       check_config(config);
       const Program program = (base.extrapolated_cycles > 0 ? program_for_timing : program_for)(
           model, config, {options.inferences, options.mappings_path});
@@ -59,9 +84,9 @@ std::vector<WhatIf> what_if(const Model& model, const Statistics& base,
   };
   run_jobs({std::ssize(results), 0, work,
             [&](int64_t job, bool /*has_result*/, const std::string& text) {
-              const Config config = doubled(base.config, kDoubledKeys[job]);
-              WhatIf& result = results[job] = {kDoubledKeys[job],
-                                               config_value_text(config, kDoubledKeys[job]), text};
+              const Config config = doubled(base.config, doublings[job]);
+              WhatIf& result = results[job] = {doublings[job].key,
+                                               config_value_text(config, doublings[job].key), text};
               if (std::from_chars(text.data(), text.data() + text.size(), result.cycles).ec !=
                   std::errc())
                 return;
@@ -88,7 +113,7 @@ std::string describe_what_if(std::span<const WhatIf> results) {
                                  fmt::format("{:+.1f}%", merit(result))});
   }
   return text_table(rows, "<>") +
-         "The area includes the DRAM's interface, but not the DRAM itself.\n";
+         "A delay is halved. The area includes the DRAM's interface, but not the DRAM itself.\n";
 }
 
 }  // namespace tosim

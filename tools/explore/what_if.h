@@ -23,8 +23,9 @@ struct WhatIf {
   double added_area_mm2 = 0;
 };
 
-/// Compiles and times the model again with each main resource doubled, on all cores. The best gain
-/// for its area comes first. `inputs` may be empty unless they reach a branch or an index.
+/// Compiles and times the model again with each main resource doubled, and the bottleneck too, on
+/// all cores. The best gain for its area comes first. `inputs` may be empty unless they reach a
+/// branch or an index.
 std::vector<WhatIf> what_if(const Model& model, const Statistics& base,
                             std::span<const Tensor> inputs, const CompileOptions& options = {},
                             int64_t loop_limit = limits::kDefaultLoopIterations);

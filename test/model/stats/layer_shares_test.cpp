@@ -23,6 +23,20 @@ Cycles shares_of(const std::vector<Activity>& activities, int64_t run_cycles) {
   return shares.cycles();
 }
 
+TEST(LayerShares, ALayerGetsWhatTheChainWaitedForInItsCycles) {
+  LayerShares shares(2, 1);
+  shares.add(work(0, kMacUnit, 0, 60));
+  shares.add(work(1, kMacUnit, 60, 100));
+  const std::vector<ChainLink> chain = {
+      {.resource = Resource::mac_array, .start_cycle = 0, .end_cycle = 50},
+      {.resource = Resource::dram, .start_cycle = 50, .end_cycle = 100}};
+  shares.settle(100, chain);
+  const CriticalPath first = shares.waits(0).scaled_to(60);
+  EXPECT_EQ(first[Resource::mac_array], 50);
+  EXPECT_EQ(first[Resource::dram], 10);
+  EXPECT_EQ(shares.waits(1).scaled_to(40)[Resource::dram], 40);
+}
+
 TEST(LayerShares, ArraysAloneShareTheCyclesEqually) {
   // Layer 0 is alone for 10 cycles, and then has one of three arrays for 90.
   EXPECT_EQ(
