@@ -17,7 +17,7 @@ enum class Resource : uint8_t {
   interconnect,  ///< The links, and the DMA channels that feed them.
   sram,          ///< Conflicts for its banks.
   command_processor,
-  latency,  ///< Delays that no width shortens: trips to a memory and back, and pipelines.
+  latency,  ///< Delays that no width shortens, chiefly trips to a memory and back.
   l2,
   flash,
 };

@@ -33,7 +33,6 @@ class Handout {
 
 CriticalPath shares_of_computation(const ChainWork& work, int64_t end_cycle) {
   Handout handout(end_cycle - work.start_cycle);
-  handout.give(Resource::latency, static_cast<double>(end_cycle - work.release_cycle));
   handout.give(Resource::sram, work.conflict_cycles);
   return handout.with_rest_to(work.resource);
 }

@@ -1,7 +1,6 @@
 // Shares the cycles of one command on the critical path among the resources that it waited for.
 //
-// A computation waits for its unit, but for the SRAM while the banks hold it up. Draining the
-// pipeline is latency, since a wider unit does that no faster.
+// A computation waits for its unit, but for the SRAM while the banks hold it up.
 //
 // A transfer waits for latency while it is set up, and while its last burst makes the trip that it
 // would make through an empty machine. In between, a memory that never rests sets the pace, and

@@ -43,7 +43,7 @@ TEST(ChainLog, ALongLoadWaitsForTheDramAndOnceForLatency) {
 }
 
 TEST(ChainLog, ALoadWaitsForWhateverIsNarrowestOnItsWay) {
-  const auto bottleneck = [](const std::vector<std::string>& settings) {
+  const auto bottleneck = [](std::initializer_list<const char*> settings) {
     return path_of({load_command(65536)}, config_with(settings)).bottleneck();
   };
   EXPECT_EQ(bottleneck({"interconnect.link_bytes_per_cycle=8"}), Resource::interconnect);
@@ -60,7 +60,8 @@ TEST(ChainLog, AWaitLeadsToTheProducerAndSkipsWorkThatWasHidden) {
   const CriticalPath path = path_of(commands);
   EXPECT_EQ(path[Resource::vector], 0);
   const UnitStatistics array = unit_of(time_commands(commands), kMacQueue);
-  EXPECT_EQ(path[Resource::mac_array], array.busy_cycles + array.stalled(Stall::output_stage));
+  EXPECT_EQ(path[Resource::mac_array],
+            array.busy_cycles + array.stalled(Stall::output_stage) + array.stalled(Stall::drain));
   EXPECT_EQ(path[Resource::command_processor],
             issue_cycles_of(commands[0]) + issue_cycles_of(commands[1]) + kSignal);
 }
@@ -74,7 +75,7 @@ TEST(ChainLog, ABusyDramIsNotBlamedWhileTheArrayIsSlower) {
 TEST(ChainLog, AFullQueueLeadsToTheUnitThatHeldTheProcessorUp) {
   // The third product enters the queue when the first has ended, and only then can the load issue.
   const Command product = product_command(500, 32, 32);
-  const std::vector<Command> commands = {product, product, product, load_command(200000, 200000)};
+  const std::vector<Command> commands = {product, product, product, load_command(65536, 200000)};
   for (const char* groups :
        {"command_processor.group_tiles=0", "command_processor.group_tiles=2"}) {
     const Config config = config_with({"command_processor.queue_depth=1", groups});
