@@ -1,8 +1,9 @@
 """Prints how soon the sweep report answers, for docs/sweeps.md.
 
-It runs a real sweep of three small models, opens the report in Chromium, and uses it with the mouse.
-A time is from the input's event to the end of the frame that shows its result. A sample of many
-keys is the hardest case, since each change of the view fits the keys' effects anew.
+It runs a real sweep of three small models, and uses its report in Chromium. The wait is from the
+input's event to the end of the frame that shows its result. The CPU time is that of the page's
+thread, which a busy machine changes less; it includes finding and pointing at the control. A sample
+of many keys is the hardest case, since each change of the view fits the keys' effects anew.
 """
 
 import argparse
@@ -12,13 +13,14 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 from measuring import TOSIM, print_table
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import CDPSession, Page, sync_playwright
 
-REPEATS = 9
+REPEATS = 12  # A multiple of each cycle of choices, so that an action ends on the whole sweep.
 SWEEP = {
     "models": [f"builtin:gemm,m={rows},k=32,n=32" for rows in (4, 16, 32)],
     "base": "micro",
@@ -48,6 +50,13 @@ TIME_NEXT_EVENT = """type => {
 }"""
 
 
+@dataclass
+class Action:
+    name: str
+    event: str
+    perform: Callable[[int], object]  # Takes the number of times that it was done before.
+
+
 def write_report(folder: Path, designs: int) -> Path:
     (folder / "sweep.yaml").write_text(json.dumps({**SWEEP, "samples": designs}))
     command = [TOSIM, "sweep", str(folder / "sweep.yaml"), "-o", str(folder)]
@@ -55,36 +64,45 @@ def write_report(folder: Path, designs: int) -> Path:
     return folder / "report.html"
 
 
-def click_near_the_middle(page: Page, turn: int) -> None:
-    page.click("#plot", position={"x": 300 + 10 * turn, "y": 120})
+def actions(page: Page) -> list[Action]:
+    def click_point(turn: int) -> None:
+        page.click("#plot", position={"x": 300 + 10 * turn, "y": 120})
 
-
-def actions(page: Page) -> list[tuple[str, str, Callable[[int], object]]]:
-    """For each: its name, the event that starts it, and how to do it for the nth time."""
+    def sort(_: int) -> None:
+        page.click("#designs button:text-is('Cycles')")
 
     def alternate(select: str, *places: int) -> Callable[[int], object]:
         return lambda turn: page.select_option(select, index=places[turn % len(places)])
 
     rows = page.locator("#designs tbody tr")
     return [
-        ("Click a point", "pointerup", lambda turn: click_near_the_middle(page, turn)),
-        ("Click a row", "click", lambda turn: rows.nth(turn + 1).click()),
-        ("Change the upward axis", "change", alternate("#up", 1, 0)),
-        ("Change the model", "change", alternate("#model", 1, 2, 3, 0)),
-        ("Change the front", "change", alternate("#front-of", 1, 0)),
-        ("Change a filter", "change", alternate("select[name='technology.node_nm']", 4, 0)),
-        ("Sort the table", "click", lambda _: page.click("#designs button:text-is('Cycles')")),
+        Action("Click a point", "pointerup", click_point),
+        Action("Change the upward axis", "change", alternate("#up", 1, 0)),
+        Action("Change the model", "change", alternate("#model", 1, 2, 3, 0)),
+        Action("Change the front", "change", alternate("#front-of", 1, 0)),
+        Action("Change a filter", "change", alternate("[name='technology.node_nm']", 8, 0)),
+        Action("Click a row", "click", lambda turn: rows.nth(turn + 1).click()),
+        Action("Sort the table", "click", sort),
     ]
 
 
-def answer_ms(page: Page, event: str, act: Callable[[int], object], turn: int) -> float:
-    before = page.inner_text("body")
-    page.evaluate(TIME_NEXT_EVENT, event)
-    act(turn)
-    milliseconds = float(page.evaluate("answered"))
-    if page.inner_text("body") == before:
-        raise RuntimeError(f"the {event} changed nothing, so its time would say nothing")
-    return milliseconds
+def cpu_seconds(tools: CDPSession) -> float:
+    metrics = tools.send("Performance.getMetrics")["metrics"]
+    return next(float(each["value"]) for each in metrics if each["name"] == "TaskDuration")
+
+
+def time_action(page: Page, tools: CDPSession, action: Action) -> list[object]:
+    waits_ms, cpu_ms = [], []
+    for turn in range(REPEATS):
+        before = page.inner_text("body")
+        page.evaluate(TIME_NEXT_EVENT, action.event)
+        start = cpu_seconds(tools)
+        action.perform(turn)
+        waits_ms.append(page.evaluate("answered"))
+        cpu_ms.append(1000 * (cpu_seconds(tools) - start))
+        if page.inner_text("body") == before:
+            raise RuntimeError(f"'{action.name}' changed nothing, so its time would say nothing")
+    return [action.name, round(median(waits_ms)), round(max(waits_ms)), round(median(cpu_ms))]
 
 
 def main() -> None:
@@ -99,11 +117,11 @@ def main() -> None:
         start = time.perf_counter()
         page.goto(report.resolve().as_uri())
         print(f"{report.stat().st_size / 1e6:.1f} MB, open in {time.perf_counter() - start:.1f} s")
-        table = []
-        for name, event, act in actions(page):
-            times = [answer_ms(page, event, act, turn) for turn in range(REPEATS)]
-            table.append([name, round(median(times)), round(max(times))])
-        print_table("The sweep report's answers", ["Action", "Median, ms", "Longest, ms"], table)
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+        heading = ["Action", "Median wait, ms", "Longest wait, ms", "Median CPU, ms"]
+        rows = (time_action(page, tools, action) for action in actions(page))
+        print_table("The sweep report's answers", heading, rows)
 
 
 if __name__ == "__main__":

@@ -140,10 +140,9 @@ def test_where_more_is_better_the_most_is_chosen(tosim, report):
 
 
 def test_a_click_takes_the_nearest_point_and_then_those_beneath_it(report):
-    # The prices move a point by a few pixels, and the launch's price in energy not at all.
+    # The first key moves a point by a few pixels, and the second not at all.
     prices = {"technology.control_um2": [600e3, 603e3, 606e3, 900e3]}
-    page = report(vary={**prices, "technology.dram_pj_per_byte": [32, 64], "vector.lanes": [16]})
-    page.select_option("#up", "cycles")
+    page = report(vary={**prices, "technology.dram_pj_per_byte": [32, 64]})
     places = {}
     for design in listed(page):
         choose(page, design)
@@ -204,7 +203,8 @@ def test_back_restores_the_controls_with_what_they_show(report):
 
     def state():
         values = [select.input_value() for select in page.locator("select").all()]
-        return values, page.is_checked("#logarithmic"), page.inner_text("body")
+        texts = page.locator("#headline, #facts, #kinds, #effects, #designs").all_text_contents()
+        return values, page.is_checked("#logarithmic"), texts
 
     states = [state()]
     for act in (
@@ -260,6 +260,9 @@ def test_a_sweep_in_which_nothing_varies_or_runs_says_so(report):
     page = report(vary={"l2.size": [8, 16]})
     assert "every design was refused" in page.inner_text("#headline")
     assert page.is_visible("#plot-empty")
+    page = report(search={"points": 4}, constraints={"area_mm2": {"max": 0.001}})
+    assert "Ruled out: 18 designs by area" in page.inner_text("#question")
+    assert "the constraints" in page.inner_text("#headline")
 
 
 def test_the_table_reaches_the_last_of_thousands(report):

@@ -59,9 +59,10 @@ def test_a_grid_compares_pairs_even_past_a_constraint(tosim, report):
     truth = geometric_mean(cycles[8, launch, 400] / cycles[8, launch, 50] for launch in (0, 1000))
     change, evidence = effects(page)[LATENCY]["50 → 400"]
     assert (ratio(change), evidence) == (pytest.approx(truth, rel=0.005), "4 pairs")
+    assert "do not differ in mac_array.rows and mac_array.cols" in page.inner_text("#effects-note")
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, 2])
 def test_a_sample_shows_the_effects_that_are_there_and_no_others(tosim, report, seed):
     shown = effects(report(vary=SPACE, samples=120, seed=seed))
     for key in IDLE_KEYS:

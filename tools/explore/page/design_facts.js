@@ -104,6 +104,16 @@ function showFacts(points, scene) {
 }
 
 /**
+ * @param {Point} chosen
+ * @param {Point} second
+ */
+function compareHelp(chosen, second) {
+  if (second === chosen) return "Now choose the other point or row.";
+  return `The change is from ${designName(second)} (the square) to ${
+      designName(chosen)} (the ring).`;
+}
+
+/**
  * The button holds the chosen design, so that the next choice is compared with it.
  * @param {Point} chosen
  * @param {Point | undefined} second
@@ -112,6 +122,5 @@ function showFacts(points, scene) {
 function showCompareButton(chosen, second, changeView) {
   byId("compare").textContent = second ? "Stop comparing" : "Compare with another";
   byId("compare").onclick = () => changeView({second: second ? null : chosen.index});
-  const isWaiting = second === chosen;
-  byId("compare-help").textContent = isWaiting ? "Now choose the other point or row." : "";
+  byId("compare-help").textContent = second ? compareHelp(chosen, second) : "";
 }

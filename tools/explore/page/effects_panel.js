@@ -111,25 +111,47 @@ function importanceOf(effects) {
   return sum(telling.map(({change}) => Math.abs(Math.log(change?.ratio ?? 1))));
 }
 
+/**
+ * How to read the table, and which keys it has to leave out.
+ * @param {Effect[]} effects
+ */
+function effectsNote(effects) {
+  const sentences = [];
+  if (effects.length > 0) {
+    sentences.push(
+        "A bar is the mean change from that step alone, with the other keys held equal, and its " +
+        "line is the spread. A mixed step helps some designs and hurts others.");
+    if (sweep.method === "search") sentences.push("The pairs lie where the search looked.");
+  }
+  const stepped = new Set(effects.flatMap(({step}) => step.factor.keys));
+  const steady = sweep.keys.filter((_, key) => !stepped.has(key));
+  if (steady.length > 0) {
+    const keys = LIST_FORMAT.format(steady);
+    sentences.push(
+        `The designs that pass the filters and have this figure do not differ in ${keys}.`);
+  }
+  return sentences.join(" ");
+}
+
 /** @param {Scene} scene */
 function showEffects({points, up}) {
   const effects = effectsOn(points, up);
   byId("effects-section").hidden = sweep.keys.length === 0;
   byId("effects-title").textContent = `What each key does to ${nounOf(up)}`;
-  byId("effects-note").textContent = effects.length === 0 ?
-      "No key has two values among the designs that pass the filters and have this figure." :
-      "A bar is the mean change from that step alone, with the other keys held equal, and its " +
-          "line is the spread. A mixed step helps some designs and hurts others.";
+  byId("effects-note").textContent = effectsNote(effects);
   const table = byId("effects");
   table.replaceChildren();
   const scale = trackScale(effects);
-  const groups = FACTORS.map((factor) => effects.filter(({step}) => step.factor === factor));
-  groups.sort((a, b) => importanceOf(b) - importanceOf(a));
-  for (const group of groups.filter(({length}) => length > 0)) {
+  const factors = new Set(effects.map(({step}) => step.factor));
+  const groups = [...factors].map((factor) => {
+    return {factor, effects: effects.filter(({step}) => step.factor === factor)};
+  });
+  groups.sort((a, b) => importanceOf(b.effects) - importanceOf(a.effects));
+  for (const group of groups) {
     const body = add(table, "tbody");
-    const names = group[0].step.factor.keys.map((key) => sweep.keys[key]);
+    const names = group.factor.keys.map((key) => sweep.keys[key]);
     add(add(body, "tr"), "th", names.join(" with ")).colSpan = 4;
-    for (const effect of group) {
+    for (const effect of group.effects) {
       const line = add(body, "tr");
       add(line, "td", stepText(effect.step), "step");
       addEffectCells(line, effect, up, scale);

@@ -1,14 +1,16 @@
 // The sentences at the top: what the sweep asked, what it found, and how many designs stand where.
 
-/** Of very many designs that were ruled out, the page has only some. */
+function listedRuledOut() {
+  return sweep.designs.filter((design) => design.kind === "ruled_out").length;
+}
+
+/** A search lists no design that it ruled out, and a large grid only some. */
 function unlistedDesigns() {
-  const listed = sweep.designs.filter((design) => design.kind === "ruled_out").length;
-  return sweep.ruled_out.area + sweep.ruled_out.bound - listed;
+  return sweep.ruled_out.area + sweep.ruled_out.bound - listedRuledOut();
 }
 
 /** @param {Element} parent */
 function addMethod(parent) {
-  const designs = counted(sweep.designs.length + unlistedDesigns(), "design");
   const space = `from a space of ${figure(sweep.space_points)}`;
   if (sweep.keys.length === 0) {
     parent.append("One design, since no key is varied,");
@@ -19,11 +21,12 @@ function addMethod(parent) {
   } else if (sweep.method === "sample") {
     parent.append("A ");
     addTerm(parent, "sample", "The designs were drawn at random, so better ones may exist.");
-    parent.append(` of ${designs} ${space},`);
+    parent.append(` of ${counted(sweep.designs.length + unlistedDesigns(), "design")} ${space},`);
   } else {
     parent.append("A ");
     addTerm(parent, "search", "Results so far led to the next designs. Better ones may exist.");
-    parent.append(` of ${designs} ${space},`);
+    parent.append(` that simulated ${counted(sweep.designs.length - listedRuledOut(), "design")}`);
+    parent.append(` ${space},`);
   }
 }
 
@@ -58,9 +61,9 @@ function showQuestion() {
   if (bound > 0) reasons.push(`${counted(bound, "design")} by a bound on speed`);
   if (reasons.length === 0) return;
   addTerm(question, "Ruled out", STANDINGS.ruled_out.explanation);
-  const unlisted = unlistedDesigns();
-  const rest = unlisted > 0 ? `, of which ${figure(unlisted)} are not listed` : "";
-  question.append(`: ${LIST_FORMAT.format(reasons)}${rest}.`);
+  question.append(`: ${LIST_FORMAT.format(reasons)}.`);
+  if (unlistedDesigns() > 0)
+    question.append(` The table lists ${figure(listedRuledOut())} of them.`);
 }
 
 /**
@@ -103,7 +106,8 @@ function showHeadline({scope, points, best, nearest, up, across}, choose) {
     addLink(nearest);
     headline.append(`: ${missesText(nearest, scope)}.`);
   } else if (points.length === 0) {
-    headline.append(among ? "No design passes the filters." : "No design was simulated.");
+    headline.append(
+        among ? "No design passes the filters." : "No design could meet the constraints.");
   } else if (points.every((point) => point.kind === "refused")) {
     headline.append(`${where}${among}, every design was refused. The first is `);
     addLink(points[0]);

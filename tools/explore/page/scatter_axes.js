@@ -13,6 +13,11 @@ const LEAST_LOGARITHMIC_SPAN = 5;
 const TICK_FORMAT =
     new Intl.NumberFormat("en-US", {notation: "compact", maximumSignificantDigits: 9});
 
+/** @param {number} value */
+function tickLabel(value) {
+  return TICK_FORMAT.format(value);
+}
+
 /**
  * @param {number[]} values At least one.
  * @param {boolean} isLogarithmic
@@ -33,14 +38,14 @@ function rangeAround(values, isLogarithmic) {
 }
 
 /**
- * The multiples of a step of 1, 2 or 5 times a power of ten.
+ * The multiples of a step of 1, 2, 2.5 or 5 times a power of ten.
  * @param {number} min
  * @param {number} max
  */
 function evenTicks(min, max) {
   const leastStep = (max - min) / MOST_TICKS;
   const decade = 10 ** Math.floor(Math.log10(leastStep));
-  const step = decade * ([1, 2, 5].find((digit) => digit * decade >= leastStep) ?? 10);
+  const step = decade * ([1, 2, 2.5, 5].find((digit) => digit * decade >= leastStep) ?? 10);
   const first = Math.ceil(Math.max(0, min) / step);
   const length = Math.floor(max / step) - first + 1;
   return Array.from({length}, (_, tick) => (first + tick) * step);
@@ -83,7 +88,7 @@ function scatterAxis(metric, values, wantsLogarithmic, zoomedRange) {
     type: isLogarithmic ? "logarithmic" : "linear",
     min,
     max,
-    ticks: {callback: (/** @type {number} */ value) => TICK_FORMAT.format(value), maxRotation: 0},
+    ticks: {callback: tickLabel, maxRotation: 0, autoSkip: false},
     afterBuildTicks: (/** @type {{ticks: object[]}} */ scale) => {
       scale.ticks = ticks.map((value) => ({value}));
     },
