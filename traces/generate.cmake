@@ -8,6 +8,11 @@ tosim_embed(page_css ${page}/page.css)
 tosim_embed(page_js ${page}/page.js ${page}/figures.js ${page}/theme.js ${page}/terms.js
             ${page}/resources.js ${page}/charts.js ${page}/table.js)
 
+set(run_scripts
+    run packed_numbers looks bars commands view choice
+    coverage lane bar_lane layer_lane level_lanes blocks time_axis timeline gestures
+    headline layer_panel command_panel layer_table roofline breakdowns main)
+list(TRANSFORM run_scripts REPLACE "(.+)" "${page}/run/\\1.js")
+tosim_embed(run_report_js ${run_scripts})
+tosim_embed(run_report_css ${page}/run/run_report.css)
 tosim_embed(run_report_html ${page}/run/run_report.html)
-tosim_embed(timeline_js ${page}/run/timeline.js)
-tosim_embed(run_report_js ${page}/run/run_report.js)

@@ -4,9 +4,9 @@
 
 #include "model/base/error.h"
 #include "model/base/spelling.h"
-#include "model/config/memories.h"
 #include "traces/coarse_events.h"
 #include "traces/track_writer.h"
+#include "traces/traffic_rates.h"
 
 namespace tosim {
 namespace {
@@ -17,6 +17,8 @@ using Argument = TrackWriter::Argument;
 /// About 15 MB of trace, which Perfetto opens in a few seconds.
 constexpr int64_t kMostAutomaticSlices = 150'000;
 constexpr int64_t kPhaseSlices = 50'000;
+/// The chain is one track, and this gives it an interval for each pixel of a wide screen.
+constexpr int64_t kChainPhaseSlices = 6'000;
 
 /// Layers overlap, and slices on one track must not, so each takes the first lane that is free.
 void write_layers(TrackWriter& writer, Track parent, const Statistics& statistics) {
@@ -47,36 +49,17 @@ void write_layers(TrackWriter& writer, Track parent, const Statistics& statistic
   }
 }
 
-using Counter = std::pair<std::string_view, int64_t TrafficSample::*>;
-
-std::vector<Counter> counters_of(const Config& config) {
-  std::vector<Counter> counters = {{"dram.read", &TrafficSample::dram_read_bytes},
-                                   {"dram.write", &TrafficSample::dram_write_bytes},
-                                   {"interconnect", &TrafficSample::link_bytes},
-                                   {"sram", &TrafficSample::sram_bytes}};
-  if (has_l2(config)) counters.emplace_back("l2", &TrafficSample::l2_bytes);
-  if (times_flash(config)) counters.emplace_back("flash", &TrafficSample::flash_bytes);
-  if (config.interconnect.topology != Topology::crossbar)
-    counters.emplace_back("hops", &TrafficSample::hop_bytes);
-  if (config.dma.weight_compression)
-    counters.emplace_back("decoders", &TrafficSample::decoded_bytes);
-  return counters;
-}
-
 void write_traffic(TrackWriter& writer, Track parent, const Events& events,
                    const Statistics& statistics) {
-  const int64_t cycles = statistics.simulated_cycles();
-  for (const auto& [name, bytes] : counters_of(statistics.config)) {
-    const Track counter = writer.add_counter(fmt::format("{} bandwidth", name), "B/cycle", parent);
-    int64_t start = 0;
-    for (const TrafficSample& sample : events.traffic) {
-      const int64_t length = std::min(events.sample_cycles, cycles - start);
-      if (length <= 0) break;
-      writer.count(counter, start,
-                   static_cast<double>(sample.*bytes) / static_cast<double>(length));
-      start += length;
+  for (const TrafficRates& rates : traffic_rates(statistics, events)) {
+    const std::string name = fmt::format("{} bandwidth", rates.name);
+    const Track counter = writer.add_counter(name, "B/cycle", parent);
+    int64_t start_cycle = 0;
+    for (const double rate : rates.bytes_per_cycle) {
+      writer.count(counter, start_cycle, rate);
+      start_cycle += events.sample_cycles;
     }
-    writer.count(counter, start, 0);
+    writer.count(counter, statistics.simulated_cycles(), 0);
   }
 }
 
@@ -116,25 +99,51 @@ void write_sram_use(TrackWriter& writer, const UnitTracks& tracks, const Statist
   }
 }
 
-std::vector<Span> spans_at(TraceDetail detail, const Statistics& statistics, const Events& events) {
-  std::vector<Span> spans = spans_by_unit(events);
+/// `spans` are those of so many `units`, as spans_by_unit() gives them.
+std::vector<Span> at_detail(TraceDetail detail, const Statistics& statistics,
+                            std::vector<Span> spans, int64_t units, int64_t phase_slices) {
   if (detail == TraceDetail::commands) return spans;
-  if (detail == TraceDetail::phases)
-    return coarse_spans(spans, even_cuts(statistics, kPhaseSlices));
   std::vector<int64_t> cuts;
-  for (const LayerStatistics& layer : statistics.layers) cuts.push_back(layer.end_cycle);
-  std::sort(cuts.begin(), cuts.end());
-  return coarse_spans(spans, cuts);
+  if (detail == TraceDetail::phases) {
+    cuts = even_cuts(statistics.simulated_cycles(), units, phase_slices);
+  } else {
+    for (const LayerStatistics& layer : statistics.layers) cuts.push_back(layer.end_cycle);
+    std::ranges::sort(cuts);
+  }
+  return side_by_side(sum_spans(spans, cuts, kMostAutomaticSlices));
 }
 
-void write_span(TrackWriter& writer, Track track, const Span& span, const Statistics& statistics) {
-  Argument arguments[2];
-  size_t count = 0;
-  if (span.layer >= 0) arguments[count++] = {"layer", statistics.layers[span.layer].name};
-  if (span.command >= 0) arguments[count++] = {"command", span.command};
-  writer.slice(track, span.stall ? "stall" : "busy",
-               span.stall ? name_of(*span.stall) : span.operation, span.start_cycle, span.end_cycle,
-               {arguments, count});
+std::vector<Argument> arguments_of(const Span& span, const Statistics& statistics) {
+  std::vector<Argument> arguments;
+  if (span.layer >= 0) arguments.push_back({"layer", statistics.layers[span.layer].name});
+  if (span.command >= 0) arguments.push_back({"command", span.command});
+  return arguments;
+}
+
+void write_chain(TrackWriter& writer, Track parent, const Statistics& statistics,
+                 const Events& events, TraceDetail detail) {
+  const Track track = writer.add_track("critical path", parent);
+  const std::vector<Span> links =
+      at_detail(detail, statistics, chain_as_spans(events, 0), 1, kChainPhaseSlices);
+  for (size_t index = 0; index < links.size(); ++index) {
+    const Span& link = links[index];
+    std::vector<Argument> arguments = arguments_of(link, statistics);
+    if (detail == TraceDetail::commands)
+      arguments.push_back({"unit", statistics.units[events.chain[index].unit].name});
+    writer.slice(track, "critical_path", link.operation, link.start_cycle, link.end_cycle,
+                 arguments);
+  }
+}
+
+void write_spans(TrackWriter& writer, const UnitTracks& tracks, const Statistics& statistics,
+                 const Events& events, TraceDetail detail) {
+  const int64_t units = std::ssize(statistics.units);
+  for (const Span& span :
+       at_detail(detail, statistics, spans_by_unit(events), units, kPhaseSlices)) {
+    writer.slice(tracks.units[span.unit], span.stall ? "stall" : "busy",
+                 span.stall ? name_of(*span.stall) : span.operation, span.start_cycle,
+                 span.end_cycle, arguments_of(span, statistics));
+  }
 }
 
 void write_arrows(TrackWriter& writer, const UnitTracks& tracks, const Events& events) {
@@ -163,18 +172,18 @@ TraceDetail trace_detail_named(std::string_view name) {
 
 std::string perfetto_trace(const Statistics& statistics, const Events& events, TraceDetail detail) {
   if (detail == TraceDetail::automatic) {
-    const int64_t slices = std::ssize(events.spans) + std::ssize(events.wakeups);
+    const int64_t slices =
+        std::ssize(events.spans) + std::ssize(events.wakeups) + std::ssize(events.chain);
     detail = slices <= kMostAutomaticSlices ? TraceDetail::commands : TraceDetail::phases;
   }
   TrackWriter writer;
   const Track npu = writer.add_track("NPU (1 ns = 1 cycle)", TrackWriter::kRoot);
+  write_chain(writer, npu, statistics, events, detail);
   write_layers(writer, npu, statistics);
   write_traffic(writer, npu, events, statistics);
   const UnitTracks tracks = add_unit_tracks(writer, npu, statistics);
   write_sram_use(writer, tracks, statistics, events, detail);
-  for (const Span& span : spans_at(detail, statistics, events)) {
-    write_span(writer, tracks.units[span.unit], span, statistics);
-  }
+  write_spans(writer, tracks, statistics, events, detail);
   if (detail == TraceDetail::commands) write_arrows(writer, tracks, events);
   return writer.take();
 }

@@ -10,7 +10,8 @@
 
 namespace tosim {
 
-/// How much a trace shows. At every level a unit's slices add up to its busy and stall cycles.
+/// How much a trace shows. At every level a unit's slices add up to its busy and stall cycles,
+/// and those of the critical path to the simulated cycles.
 enum class TraceDetail : uint8_t {
   automatic,  ///< The finest of the others that keeps the trace quick to open.
   commands,   ///< A slice for each command and stall, and an arrow for each wait that stalled.

@@ -116,6 +116,7 @@ function showCriticalPath(parent, path) {
   addShareBar(parent, path);
   const legend = add(parent, "ul", "", "legend");
   for (const {phrase, color, explanation, share} of sharesOf(path)) {
+    if (percent(share) === percent(0)) continue;
     addLegendEntry(legend, color, phrase, explanation).append(` ${percent(share)}`);
   }
 }

@@ -1,119 +1,194 @@
-// The charts over time, which zoom together.
-const run = data.statistics;
-const STATES = {
-  busy: "#2f6fbf", wait_dma: "#f2b866", wait_mac: "#b9d3ee", wait_vector: "#a9dcc3", sram_conflict: "#c8453c", dram: "#e08a1e",
-  interconnect: "#8560b5", drain: "#98a2ad", launch: "#8c6d4f", fetch: "#3aa5b8", queue_full: "#dfe3e8", barrier: "#d9c2e9",
-  output_stage: "#d6609a", l2: "#5fa35a", flash: "#b5a11f", decode: "#4d5a68",
-};
-const MOST_UNITS = 66;
-const shownUnits = run.units.filter((unit, index) => index < MOST_UNITS - 2 || unit.tile < 0);
-const simulatedCycles = run.cycles - run.extrapolated_cycles;
-const timeAxis = () => axis("Time (cycles)", { min: 0, max: simulatedCycles });
-const sameWidth = { afterFit: (scale) => (scale.width = 150) };
+// Puts the timeline's blocks on the page, and draws them anew when the view, the choice, the theme
+// or the window's width changes. Its lanes are one stop for the Tab key.
 
-// Spans of a unit and a state that are closer than a pixel become one bar.
-function visibleBars(start, end) {
-  const pixel = (end - start) / 1000;
-  const bars = Object.fromEntries(Object.keys(STATES).map((state) => [state, []]));
-  const shown = new Set(shownUnits);
-  for (const [unit, from, to, state, layer] of data.spans) {
-    if (to <= start || from >= end || !shown.has(run.units[unit])) continue;
-    const last = bars[state].at(-1);
-    if (last?.unit === unit && from - last.from < 4 * pixel) {
-      last.x[1] += to - from;
-    } else {
-      bars[state].push({ x: [from, to], y: run.units[unit].name, unit, from, layer });
-    }
-  }
-  return Object.entries(bars)
-    .filter(([, list]) => list.length > 0)
-    .map(([state, list]) => ({ label: state, data: list, backgroundColor: STATES[state], order: state === "busy" ? 0 : 1 }));
+const GROUP_INDENT_PIXELS = 8;
+const MEAN_EXPLANATION = "A summary of several units: the height of a colour is the share of " +
+    "them that were in that state. Open the group to see each.";
+
+/** @typedef {{lane: Lane, canvas: HTMLCanvasElement}} ShownLane */
+/**
+ * @typedef {{block: Block, lanes: ShownLane[], title: HTMLElement, tag: HTMLElement}} ShownBlock
+ */
+
+/**
+ * By the id of the element that holds them, from the top down.
+ * @type {Record<string, ShownBlock[]>}
+ */
+const shownBlocks = {};
+
+let isDrawingAskedFor = false;
+
+function shownLanes() {
+  return Object.values(shownBlocks).flat().flatMap(({lanes}) => lanes);
 }
 
-byId("timeline").parentNode.style.height = `${90 + 20 * shownUnits.length}px`;
-const timeline = new Chart(byId("timeline"), {
-  type: "bar",
-  data: { labels: shownUnits.map((unit) => unit.name), datasets: visibleBars(0, simulatedCycles) },
-  options: {
-    indexAxis: "y",
-    datasets: { bar: { grouped: false, barThickness: 14, inflateAmount: 0 } },
-    scales: { x: timeAxis(), y: { ticks: { autoSkip: false }, grid: { display: false }, ...sameWidth } },
-    plugins: {
-      tooltip: {
-        callbacks: {
-          label: ({ dataset, raw }) => `${dataset.label}, ${figure(raw.x[1] - raw.x[0])} cycles ${run.layers[raw.layer]?.name ?? ""}`,
-        },
-      },
-    },
-  },
-});
+/**
+ * @param {HTMLElement} heading
+ * @param {Block} block
+ */
+function addBlockTitle(heading, {title, group, explanation}) {
+  if (!group) return addTerm(heading, title, explanation ?? "");
+  const text = `${group.isOpen ? "▾" : "▸"} ${title}`;
+  const button = addButton(heading, text, () => toggleGroup(group), "plain");
+  button.setAttribute("aria-expanded", String(group.isOpen));
+  return button;
+}
 
-function lineChart(id, title, series, extra) {
-  const datasets = series.map(([label, points], index) => ({ label, data: points, borderColor: PALETTE[index], backgroundColor: PALETTE[index] }));
-  return new Chart(byId(id), {
-    type: "line",
-    data: { datasets },
-    options: {
-      parsing: false,
-      elements: { point: { radius: 0 }, line: { borderWidth: 1.2, stepped: "before" } },
-      interaction: { mode: "nearest", axis: "x", intersect: false },
-      scales: { x: timeAxis(), y: axis(title, { min: 0, ...sameWidth, ...extra }) },
-    },
+/**
+ * @param {HTMLElement} parent
+ * @param {Block} block
+ * @param {Lane} lane
+ * @return {ShownLane}
+ */
+function addLane(parent, block, lane) {
+  const line = add(parent, "div", "", "lane");
+  add(line, "span", lane.label);
+  const canvas = add(line, "canvas");
+  canvas.style.height = `${lane.height}px`;
+  canvas.tabIndex = -1;
+  canvas.setAttribute("role", "application");
+  canvas.setAttribute("aria-label", `${block.title} ${lane.label}`.trim());
+  listenToLane({lane, canvas});
+  return {lane, canvas};
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Block} block
+ * @return {ShownBlock}
+ */
+function addBlock(parent, block) {
+  const element = add(parent, "div", "", "block");
+  const heading = add(element, "div", "", "heading");
+  heading.style.marginLeft = `${GROUP_INDENT_PIXELS * (block.depth ?? 0)}px`;
+  const title = addBlockTitle(heading, block);
+  // Beside a group's title stand the labels of its lanes.
+  const tag = add(heading, "span", "summarised", block.group ? "tag below" : "tag");
+  tag.hidden = true;
+  if (block.note) {
+    const note = add(heading, "span", block.note, "tag below");
+    if (block.group) explain(note, MEAN_EXPLANATION);
+  }
+  return {block, title, tag, lanes: block.lanes.map((lane) => addLane(element, block, lane))};
+}
+
+/**
+ * @param {string} id
+ * @param {Block[]} blocks
+ */
+function showBlocks(id, blocks) {
+  const parent = byId(id);
+  const {scrollTop} = parent;
+  parent.replaceChildren();
+  shownBlocks[id] = blocks.map((block) => addBlock(parent, block));
+  parent.scrollTop = scrollTop;
+  const lanes = shownLanes();
+  if (lanes.every(({canvas}) => canvas.tabIndex < 0)) lanes[0].canvas.tabIndex = 0;
+}
+
+/** @param {UnitGroup} group */
+function toggleGroup(group) {
+  group.isOpen = !group.isOpen;
+  showBlocks("unit-lanes", unitBlocks());
+  shownBlocks["unit-lanes"].find(({block}) => block.group === group)?.title.focus();
+  drawTimeline();
+}
+
+/**
+ * @param {ShownLane} shown
+ * @param {number} width
+ */
+function drawLane({lane, canvas}, width) {
+  // Many small canvases are drawn faster without the graphics card, and this hint avoids it.
+  const pen = canvas.getContext("2d", {willReadFrequently: true});
+  if (!pen || width === 0) return;
+  // Lanes draw whole pixels, which would leave seams at a fractional scale.
+  const scale = Math.ceil(devicePixelRatio);
+  canvas.width = width * scale;
+  canvas.height = lane.height * scale;
+  pen.scale(scale, scale);
+  lane.draw(pen, width);
+}
+
+function drawTimeline() {
+  isDrawingAskedFor = false;
+  const width = byId("time-axis").clientWidth;
+  drawTimeAxis(width);
+  for (const {block, lanes, tag} of Object.values(shownBlocks).flat()) {
+    for (const shown of lanes) drawLane(shown, width);
+    // A group's tag speaks of its commands, and not of its SRAM.
+    tag.hidden = !lanes.some(({lane}) => lane.showsSums && (lane.rows || !block.group));
+  }
+}
+
+/** However many events a drag sends, the timeline is drawn once a frame. */
+function drawTimelineSoon() {
+  if (!isDrawingAskedFor) requestAnimationFrame(drawTimeline);
+  isDrawingAskedFor = true;
+}
+
+function showRange() {
+  byId("range").textContent = stretchText(view.start, view.end);
+  byId("timeline").classList.toggle("zoomed", !view.isWholeRun);
+}
+
+function chosenLane() {
+  const row = choice.bar === undefined ? CHAIN_ROW : bars.row[choice.bar];
+  return shownLanes().find(({lane}) => lane.rows?.includes(row));
+}
+
+function focusChosenLane() {
+  chosenLane()?.canvas.focus({preventScroll: true});
+}
+
+/** Opens the groups around the chosen bar, and scrolls the units, but not the page, to its lane. */
+function revealChoice() {
+  if (choice.bar === undefined) return;
+  const units = byId("unit-lanes");
+  const hadFocus = units.contains(document.activeElement);
+  if (openGroupsOf(bars.row[choice.bar])) {
+    showBlocks("unit-lanes", unitBlocks());
+    if (hadFocus) focusChosenLane();
+  }
+  const canvas = chosenLane()?.canvas;
+  if (!canvas || !units.contains(canvas)) return;
+  const top = canvas.getBoundingClientRect().top - units.getBoundingClientRect().top;
+  const isInSight = top >= 0 && top + canvas.clientHeight <= units.clientHeight;
+  if (!isInSight) units.scrollTop += top - units.clientHeight / 2;
+}
+
+function showTimelineLegend() {
+  const legend = byId("timeline-legend");
+  const kinds = new Set(run.units.filter((unit) => unit.busy_cycles > 0).map((unit) => unit.kind));
+  add(legend, "li", "Busy:");
+  for (const [kind, {name, color, explanation}] of Object.entries(BUSY_LOOKS)) {
+    if (kinds.has(kind)) addLegendEntry(legend, color, name, explanation);
+  }
+  add(legend, "li", "Stalled:");
+  for (const {name, color, explanation} of Object.values(STALL_LOOKS)) {
+    const occurs = run.units.some((unit) => unit.stall_cycles[name] > 0);
+    if (occurs) addLegendEntry(legend, color, name, explanation);
+  }
+  addLegendEntry(
+      legend, "var(--mark)", "on the critical path",
+      "A line under a unit shows when the critical path runs through it.");
+}
+
+function showTimeline() {
+  byId("summarised").hidden = !bars.summedCycles.some((cycles) => cycles > 0);
+  showBlocks("path-lanes", pathBlocks());
+  showBlocks("unit-lanes", unitBlocks());
+  showBlocks("level-lanes", levelBlocks());
+  showTimelineLegend();
+  showRange();
+  listenToTimeline();
+  view.onChange(showRange);
+  view.onChange(drawTimelineSoon);
+  onChoice(() => {
+    revealChoice();
+    drawTimelineSoon();
   });
-}
-
-function rate(column) {
-  const group = Math.ceil(data.traffic.length / 300);
-  const points = [];
-  for (let first = 0; first < data.traffic.length; first += group) {
-    const samples = data.traffic.slice(first, first + group);
-    points.push({ x: first * data.sample_cycles, y: sum(samples.map((sample) => sample[column])) / (samples.length * data.sample_cycles) });
-  }
-  return points;
-}
-
-const tileUse = (tile) => data.sram_use.filter((use) => use[0] === tile).map((use) => ({ x: use[1], y: use[2] / 1024 }));
-const tiles = [...Array(Math.min(run.config.tiles, PALETTE.length)).keys()];
-const timeCharts = [
-  timeline,
-  lineChart("bandwidth", "Bytes a cycle", [
-    ["DRAM reads", rate(0)], ["DRAM writes", rate(1)], ["Links, all tiles", rate(2)],
-    ...(run.l2.peak_bytes_per_cycle > 0 ? [["L2", rate(3)]] : []),
-    ...(run.flash.peak_bytes_per_cycle > 0 ? [["Flash", rate(4)]] : []),
-  ]),
-  lineChart("sram", "SRAM in use (KiB)", tiles.map((tile) => [`tile${tile}`, tileUse(tile)]), { max: run.config.sram.size / 1024 }),
-];
-
-function showTime(start, end) {
-  const length = Math.min(simulatedCycles, Math.max(20, Math.round(end - start)));
-  const min = Math.round(Math.max(0, Math.min(start, simulatedCycles - length)));
-  timeline.data.datasets = visibleBars(min, min + length);
-  for (const chart of timeCharts) {
-    Object.assign(chart.options.scales.x, { min, max: min + length });
-    chart.update();
-  }
-  byId("range").textContent = `Cycles ${figure(min)} to ${figure(min + length)}`;
-}
-
-function zoom(factor, around = (timeline.scales.x.min + timeline.scales.x.max) / 2) {
-  const { min, max } = timeline.scales.x;
-  showTime(around - (around - min) * factor, around + (max - around) * factor);
-}
-
-byId("zoom-in").onclick = () => zoom(0.5);
-byId("zoom-out").onclick = () => zoom(2);
-byId("zoom-reset").onclick = () => showTime(0, simulatedCycles);
-for (const chart of timeCharts) {
-  const cycleAt = (event) => chart.scales.x.getValueForPixel(event.offsetX);
-  let pressed = null;
-  chart.canvas.onpointerdown = (event) => (pressed = event);
-  chart.canvas.onpointerup = (event) => {
-    if (pressed && Math.abs(event.offsetX - pressed.offsetX) > 4) showTime(...[cycleAt(pressed), cycleAt(event)].sort((a, b) => a - b));
-    pressed = null;
-  };
-  chart.canvas.onwheel = (event) => {
-    if (!event.ctrlKey) return;
-    event.preventDefault();
-    zoom(event.deltaY > 0 ? 1.5 : 1 / 1.5, cycleAt(event));
-  };
+  onThemeChange(drawTimelineSoon);
+  // It also reports the first size, before the page is first painted.
+  new ResizeObserver(drawTimeline).observe(byId("time-axis"));
 }

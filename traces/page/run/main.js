@@ -1,0 +1,9 @@
+// Fills the page, from the top down.
+
+showHeadline();
+showTimeline();
+showLayerPanel();
+showCommandPanel();
+showLayerTable();
+showRoofline();
+showBreakdowns();
