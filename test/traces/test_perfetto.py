@@ -40,7 +40,10 @@ def test_the_critical_path_covers_the_run_and_adds_up_to_its_shares(tosim, detai
     assert {link.category for link in links} == {"critical_path"}
     ends = [link.start + link.cycles for link in links]
     assert [link.start for link in links] + [stats["cycles"]] == [0, *ends]
-    assert totals(links, lambda link: link.name) == Counter(stats["critical_path"])
+    cycles = totals(links, lambda link: link.name)
+    # The statistics sum the layers' shares, each of which is rounded to whole cycles.
+    shares = pytest.approx(stats["critical_path"], abs=len(stats["layers"]))
+    assert {resource: cycles[resource] for resource in stats["critical_path"]} == shares
     assert all(("unit" in link.arguments) == (detail == "commands") for link in links)
 
 
