@@ -29,8 +29,8 @@ constexpr const char* kScript =
 #include "run_report_js.inc"
     ;
 
-/// A span takes about 10 bytes, so the largest page is one that can still be sent by mail.
-constexpr int64_t kMostSpans = 750'000;
+/// A span takes about 10 bytes, so the largest page opens quickly and can be sent by mail.
+constexpr int64_t kMostSpans = 500'000;
 /// Each of 256 tiles still gets a change for every few pixels.
 constexpr int64_t kMostSramChanges = 60'000;
 /// The page shows three digits of a rate.

@@ -223,7 +223,7 @@ def test_every_tile_is_in_a_group_that_opens(tosim, show):
 
 
 def test_a_long_run_says_what_it_summarised_and_keeps_the_costliest_commands(tosim, show):
-    stats, page = report(tosim, show, tosim.graph(), "--inferences", 30_000)
+    stats, page = report(tosim, show, tosim.graph(), "--inferences", 25_000)
     assert page.is_visible("#summarised")
     assert "summarised" in page.inner_text("#unit-lanes")
     assert "summarised" in explanation_at(page, "tile0 dma0", 0.98 * stats["cycles"])

@@ -23,7 +23,7 @@ function layersText(found) {
   const layers = new Set(found.map((bar) => bars.layer[bar]));
   const hasUnnamed = found.some((bar) => isSum(bar) && bars.layer[bar] < 0 && hasLayers(bar));
   const names = [...layers].filter((layer) => layer >= 0).map((layer) => run.layers[layer].name);
-  if (names.length === 0) return hasUnnamed ? "Several layers" : "";
+  if (names.length === 0) return hasUnnamed ? "No single layer" : "";
   const hasMore = hasUnnamed || names.length > MOST_LAYERS_NAMED;
   const list = names.slice(0, MOST_LAYERS_NAMED).join(", ") + (hasMore ? " and others" : "");
   return `${names.length > 1 || hasMore ? "Layers" : "Layer"} ${list}`;

@@ -167,7 +167,8 @@ function pathBlocks() {
   return [
     {
       title: "layer",
-      explanation: "The layer that the critical path is in. Others may be at work beside it.",
+      explanation: "The layer that the critical path is in. Others may be at work beside it. " +
+          "The row is blank while the path waits for commands to arrive.",
       lanes: [new LayerLane()],
     },
     {

@@ -47,7 +47,7 @@ function addCause(parent, bar) {
     const layer = bars.layer[cause];
     if (layer !== bars.layer[bar]) parent.append(`, of ${run.layers[layer].name}`);
   } else if (bars.causeCommand[bar] >= 0) {
-    parent.append(`command ${bars.causeCommand[bar]} on ${rowName(row)}`);
+    parent.append(`command ${bars.causeCommand[bar]} on ${rowName(row)}, which is summarised`);
   } else {
     parent.append(row >= 0 ? rowName(row) : "another unit");
   }
@@ -104,7 +104,7 @@ function addLayerFact(list, bar) {
   if (layer) {
     addButton(addFact(list, "Layer", ""), layer.name, () => goToLayers(layer), "link");
   } else if (isSum(bar) && hasLayers(bar)) {
-    addFact(list, "Layer", "Several");
+    addFact(list, "Layer", "No single one");
   }
 }
 

@@ -15,7 +15,7 @@ function findLayerStretches() {
   for (let link = rowStarts[CHAIN_ROW]; link < rowStarts[CHAIN_ROW + 1]; ++link) {
     const layer = bars.layer[link];
     const last = stretches.at(-1);
-    if (layer < 0) continue;
+    if (layer < 0 && !isSum(link)) continue;
     if (isSum(link) && !isOnlyLayerOfInterval(link)) {
       isOpen = false;
     } else if (isOpen && last?.layer === layer) {
@@ -31,7 +31,8 @@ function findLayerStretches() {
 /** @param {number} link A sum. */
 function isOnlyLayerOfInterval(link) {
   const together = listBars([CHAIN_ROW], bars.start[link], bars.end[link]);
-  return together.every((other) => bars.layer[other] < 0 || bars.layer[other] === bars.layer[link]);
+  return together.every(
+      (other) => bars.layer[other] >= 0 && bars.layer[other] === bars.layer[link]);
 }
 
 /** @implements {Lane} */
@@ -61,7 +62,7 @@ class LayerLane {
    */
   describe(start, end) {
     const layers = layersText(listBars([CHAIN_ROW], start, end));
-    return `${stretchText(start, end)}\n${layers || "No one layer"}`;
+    return `${stretchText(start, end)}\n${layers || "No single layer"}`;
   }
 
   /**
