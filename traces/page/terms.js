@@ -4,6 +4,9 @@
 /** Between the box and what it explains, or the window's edge. */
 const EXPLANATION_GAP_PIXELS = 6;
 
+/** @type {HTMLElement | null} The term that the box stands at, if it stands at one. */
+let explainedTerm = null;
+
 /**
  * Makes an element a term, which the Tab key reaches.
  * @template {HTMLElement} Term
@@ -33,6 +36,7 @@ function addTerm(parent, text, explanation) {
  */
 function showExplanation(text, place) {
   const box = byId("explanation");
+  explainedTerm = null;
   box.textContent = text;
   box.hidden = false;
   const gap = EXPLANATION_GAP_PIXELS;
@@ -43,6 +47,7 @@ function showExplanation(text, place) {
 }
 
 function hideExplanation() {
+  explainedTerm = null;
   byId("explanation").hidden = true;
 }
 
@@ -57,7 +62,9 @@ function termAt(target) {
 /** @param {EventTarget | null} target */
 function explainTarget(target) {
   const term = termAt(target);
-  if (term) showExplanation(term.dataset.explain ?? "", term.getBoundingClientRect());
+  if (!term) return;
+  showExplanation(term.dataset.explain ?? "", term.getBoundingClientRect());
+  explainedTerm = term;
 }
 
 function startTerms() {
@@ -76,12 +83,7 @@ function startTerms() {
     if (event.key === "Escape") hideExplanation();
   });
   // The Tab key may scroll a term into view, and then the box has to follow it.
-  const follow = () => {
-    if (byId("explanation").hidden) return;
-    hideExplanation();
-    explainTarget(document.activeElement);
-  };
-  document.addEventListener("scroll", follow, {capture: true});
+  document.addEventListener("scroll", () => explainTarget(explainedTerm), {capture: true});
 }
 
 startTerms();
