@@ -83,6 +83,17 @@ std::string breach_line(const Sweep& sweep, const Breach& breach, bool is_bound)
                      breach.limit());
 }
 
+/// The cause of too large an area may be a part that the sweep does not vary.
+std::string largest_parts_line(const Config& config) {
+  constexpr size_t kNamedParts = 3;
+  auto parts = estimate_area(config).shares();
+  std::ranges::stable_sort(parts, std::greater(), &Share::amount);
+  std::vector<std::string> texts;
+  for (const Share& part : std::span(parts).first(kNamedParts))
+    texts.push_back(fmt::format("{} {}", part.name, rounded_text(part.amount)));
+  return fmt::format("  Its largest parts, in mm2: {}\n", fmt::join(texts, ", "));
+}
+
 std::string nearest_design(const Sweep& sweep, const Findings& findings) {
   const Point* nearest = nullptr;
   std::vector<Breach> breaches;
@@ -105,8 +116,10 @@ std::string nearest_design(const Sweep& sweep, const Findings& findings) {
       fmt::format("\nNo design {}meets the constraints. The nearest is {}:\n",
                   has_seen_all ? "" : "that was found ", describe_point(sweep, *nearest));
   for (const Breach& breach : breaches) {
-    if (!breach.constraint->metric->is_area() || breach.model == 0)
-      text += breach_line(sweep, breach, is_bound);
+    const bool is_area = breach.constraint->metric->is_area();
+    if (is_area && breach.model > 0) continue;  // It is the same for all.
+    text += breach_line(sweep, breach, is_bound);
+    if (is_area && !breach.is_below()) text += largest_parts_line(config_at(sweep, *nearest));
   }
   return text;
 }

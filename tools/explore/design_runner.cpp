@@ -46,9 +46,14 @@ void DesignRunner::add(std::span<const Point> points) {
     }
     groups[group_by_plan[plan]].push_back(design);
   }
-  for (const std::vector<int64_t>& group : groups) {
+  const size_t first_batch = added_batches_;
+  added_batches_ += groups.size() * model_count;
+  for (size_t number = 0; number < groups.size(); ++number) {
+    const std::vector<int64_t>& group = groups[number];
     for (size_t model = 0; model < model_count; ++model) {
-      const int64_t shard = added_batches_++ % options_.shards;
+      // Batches are numbered a model after another, so that no shard gets all of a slow one.
+      const auto shard =
+          static_cast<int64_t>(first_batch + model * groups.size() + number) % options_.shards;
       if (!claims_ && shard != options_.shard) {
         for (const int64_t design : group) settle(design, model, nullptr);
         continue;

@@ -17,8 +17,8 @@
 #include "tools/driver/workers.h"
 #include "tools/explore/claims.h"
 #include "tools/explore/journal.h"
-#include "tools/explore/measuring.h"
 #include "tools/explore/sweep.h"
+#include "tools/explore/sweep_models.h"
 
 namespace tosim {
 
@@ -81,7 +81,7 @@ class DesignRunner {
   std::deque<Batch> queue_;
   std::map<int64_t, Batch> running_;  // By job.
   int64_t added_designs_ = 0;
-  int64_t added_batches_ = 0;
+  size_t added_batches_ = 0;
   SweepCounts counts_;
   WorkerPool pool_;
 };

@@ -213,6 +213,7 @@ def test_where_nothing_meets_the_constraints_the_nearest_is_named(tosim, method,
     assert f"meets the constraints. The nearest is tiles={tiles}:" in said
     shown = re.search(rf"{metric} is ([\d.,]+), and must be at most 1\n", said)[1]
     assert float(shown.replace(",", "")) == pytest.approx(stats[metric], rel=1e-3)
+    assert ("Its largest parts" in said) == (metric == "area_mm2")
 
 
 def test_a_point_whose_line_in_the_journal_has_a_changed_digit_is_run_again(tosim):

@@ -1,4 +1,4 @@
-#include "tools/explore/measuring.h"
+#include "tools/explore/sweep_models.h"
 
 #include <algorithm>
 #include <filesystem>
