@@ -131,7 +131,7 @@ def best_cycles(designs: list[Design]) -> float:
 
 
 def front_gap(grid: list[Design], found: list[Design]) -> float:
-    """The mean over the true front of how far the nearest design is behind, in its worst objective."""
+    """Over the true front, the mean lag of the nearest design found, in its worst objective."""
 
     def front(designs: list[Design]) -> list[list[float]]:
         on_front = (each for each in designs if each["pareto"] == "true")

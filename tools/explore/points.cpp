@@ -17,7 +17,7 @@ PointStream::PointStream(const Sweep& sweep)
     return planning_config(config_at(sweep, last)) == first_plan;
   };
   for (size_t axis = sweep.axes.size(); axis > 0; --axis) axes_by_speed_.push_back(axis - 1);
-  std::ranges::stable_partition(axes_by_speed_, keeps_plan);
+  std::stable_partition(axes_by_speed_.begin(), axes_by_speed_.end(), keeps_plan);
 }
 
 std::optional<Point> PointStream::next() {

@@ -1,4 +1,4 @@
-"""--slurm, against a real one-node cluster, and against stand-ins that record what they are asked."""
+"""--slurm, on a real one-node cluster, and with stand-ins that record what they are asked."""
 
 import json
 import os
@@ -61,7 +61,7 @@ def test_an_interrupt_cancels_the_job(tosim, interrupt):
         env=stand_ins(tosim, "echo 77; exec sleep 60"),
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert "job 77" in process.stderr.readline()
         process.send_signal(interrupt)
@@ -75,7 +75,11 @@ def test_slurm_gives_the_same_results_for_a_grid_and_for_a_search(tosim):
     vary = {"tiles": [1, 2, 4], "vector.lanes": {"from": 1, "to": 20}}
     search = {"models": "builtin:gemm,m=16,k=32,n=16", "vary": vary, "search": {"points": 16}}
     plans = [tosim.samples / "sweep-v1.yaml", tosim.write("search.yaml", json.dumps(search))]
-    script = '"$0" sweep "$1" -o "on slurm/0" --slurm 3 & "$0" sweep "$2" -o "on slurm/1" --slurm 2; wait'
+    script = """
+        "$0" sweep "$1" -o "on slurm/0" --slurm 3 &
+        "$0" sweep "$2" -o "on slurm/1" --slurm 2
+        wait
+    """
     command = [ROOT / "scripts/slurm", "sh", "-c", script, tosim.program, *plans]
     run = subprocess.run(command, cwd=tosim.folder, capture_output=True, text=True, timeout=400)
     assert run.stderr.count("Submitted Slurm job") == 2, run.stderr

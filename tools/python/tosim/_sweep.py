@@ -75,7 +75,8 @@ def sweep(
 
     `folder` keeps the results and the log, and lets an interrupted sweep resume. `on_progress`,
     such as `print`, gets the lines that the command line shows meanwhile. `on_design` gets each
-    simulated design's row of designs.csv as soon as it is known. Either may raise to stop the sweep.
+    simulated design's row of designs.csv as soon as it is known. Either may raise to stop the
+    sweep.
     """
     if folder is None:
         with tempfile.TemporaryDirectory() as scratch:
