@@ -16,7 +16,7 @@ std::string_view phrase_for(Resource resource) {
   static constexpr std::array<std::string_view, kResourceCount> kPhrases = {
       "the MAC arrays",   "the vector units", "DRAM bandwidth",
       "the interconnect", "the SRAM banks",   "the command processor",
-      "latency",          "L2 bandwidth",     "flash bandwidth"};
+      "memory latency",   "L2 bandwidth",     "flash bandwidth"};
   return kPhrases[static_cast<size_t>(resource)];
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <ranges>
 #include <utility>
 
 namespace tosim {
@@ -66,8 +65,8 @@ class ChainLog::Walk {
                cycle_ - shares[resource]);
     };
     pass(Resource::latency);
-    for (const Resource resource : kResources | std::views::reverse) {
-      if (resource != Resource::latency) pass(resource);
+    for (auto resource = kResources.rbegin(); resource != kResources.rend(); ++resource) {
+      if (*resource != Resource::latency) pass(*resource);
     }
   }
 

@@ -39,7 +39,7 @@ void SweepLog::add_design(const Design& design, bool is_new) {
   }
   if (!is_new) return;
   const std::string line =
-      fmt::format("design {}{}: {}", designs_, is_best ? ", the best so far" : "",
+      fmt::format("result {}{}: {}", designs_, is_best ? ", the best so far" : "",
                   describe_design(sweep_, design));
   if (is_best || !has_announced_) {
     announce(line);

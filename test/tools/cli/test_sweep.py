@@ -252,7 +252,7 @@ def test_a_grid_of_a_million_points_tells_of_results_as_they_come(tosim):
         while process.poll() is None and not (tosim.folder / "out/designs.csv").exists():
             time.sleep(0.01)
         process.kill()
-    assert "design 1, the best so far: vector.lanes=8" in line
+    assert "result 1, the best so far: vector.lanes=8" in line
     assert line in (tosim.folder / "out/sweep.log").read_text()
     assert rows(tosim, name="designs.csv")[0]["status"] == "ok"
 
