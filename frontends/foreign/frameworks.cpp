@@ -55,11 +55,13 @@ bool looks_like_pytorch(const Bytes& content) {
   return start.starts_with("PK\3\4") && start.find(".npy") == std::string_view::npos;
 }
 
-// The extras of pyproject.toml list the same packages.
+// The extras of pyproject.toml list the same packages. Python 3.10 gets tosa-tools 2026.8, the last
+// that was built for it.
 constexpr auto kFrameworks = std::to_array<Framework>({
     {.name = "tflite",
      .title = "TFLite",
-     .packages = "ai-edge-litert tosa-converter-for-tflite==2026.2.0 tosa-tools==2026.11.0",
+     .packages = "ai-edge-litert tosa-converter-for-tflite==2026.2.0 "
+                 "tosa-tools>=2026.8.0,<=2026.11.0",
      .recognizes = looks_like_tflite},
     {.name = "onnx",
      .title = "ONNX",
@@ -71,13 +73,16 @@ constexpr auto kFrameworks = std::to_array<Framework>({
      .recognizes = looks_like_pytorch},
 });
 
-/// A wheel puts the program beside the Python that may have the extra.
-std::vector<std::string> pythons_for(const Framework& framework) {
+/// The wheel sets TOSIM_PYTHON to the Python that it is installed in.
+std::string chosen_python() {
   const char* const chosen = std::getenv("TOSIM_PYTHON");
-  std::error_code ignored;
-  const std::string beside = fs::read_symlink("/proc/self/exe", ignored).replace_filename("python");
-  return {chosen != nullptr ? chosen : beside, cache_folder() / framework.name / "bin/python",
-          "python3"};
+  return chosen != nullptr && *chosen != 0 ? chosen : "python3";
+}
+
+std::vector<std::string> pythons_for(const Framework& framework) {
+  std::vector<std::string> pythons = {cache_folder() / framework.name / "bin/python", "python3"};
+  if (chosen_python() != "python3") pythons.insert(pythons.begin(), chosen_python());
+  return pythons;
 }
 
 void unpack_importers(const TemporaryFolder& folder) {
@@ -101,7 +106,7 @@ const Framework* framework_of(const Bytes& content) {
 
 std::string install_framework(const Framework& framework) {
   const fs::path folder = cache_folder() / framework.name;
-  if (run_program({"python3", "-m", "venv", folder}) != 0)
+  if (run_program({chosen_python(), "-m", "venv", folder}) != 0)
     fail(Failure::bad_input,
          "cannot make a Python environment in {}; on Debian that needs the package python3-venv",
          folder.string());

@@ -1,10 +1,7 @@
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-
 #include <exception>
+#include <new>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -24,6 +21,7 @@
 #include "tools/driver/version.h"
 #include "tools/explore/results.h"
 #include "tools/explore/sweep.h"
+#include "tools/python/binding.h"
 #include "tosa/graph/describe_graph.h"
 #include "traces/perfetto_trace.h"
 #include "traces/run_report.h"
@@ -31,9 +29,10 @@
 namespace tosim {
 namespace {
 
-namespace py = pybind11;
+using python::Object;
+using python::text;
 
-using NamedShapes = std::vector<std::pair<std::string, Shape>>;
+using NamedShapes = std::vector<std::tuple<std::string, Shape>>;
 using NamedArrays = std::vector<std::tuple<std::string, std::string, Shape, std::string>>;
 
 struct Result {
@@ -49,34 +48,32 @@ struct RunChecks {
   bool keep_going = false;
 };
 
-py::str text(std::string_view bytes) {
-  return py::reinterpret_steal<py::str>(
-      PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
+Object from_errors(const char* name) {
+  return attribute(python::checked(PyImport_ImportModule("tosim._errors")), name);
 }
 
-py::module_ errors() { return py::module_::import("tosim._errors"); }
+void warn(const std::string& note) { call(from_errors("warn"), text(note)); }
 
-void warn(const std::string& note) { errors().attr("warn")(text(note)); }
+void check_signals() { python::check(PyErr_CheckSignals()); }
 
-void check_signals() {
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-}
-
-py::dict scalings(const Model& model) {
-  py::dict by_name;
+Object scalings(const Model& model) {
+  Object by_name = python::checked(PyDict_New());
   for (const std::vector<Tensor>& ends : {declared_inputs(model), declared_outputs(model)}) {
     for (const Tensor& end : ends) {
-      if (const std::optional<Scaling> scaling = scaling_of(model, end.name))
-        by_name[text(end.name)] = py::make_tuple(scaling->scale, scaling->zero_point);
+      const std::optional<Scaling> scaling = scaling_of(model, end.name);
+      if (!scaling) continue;
+      const Object numbers = python::tuple_of(scaling->scale, scaling->zero_point);
+      python::check(PyDict_SetItem(by_name.get(), text(end.name).get(), numbers.get()));
     }
   }
   return by_name;
 }
 
-py::list infos(const std::vector<Tensor>& tensors) {
-  py::list list;
+std::vector<Object> infos(const std::vector<Tensor>& tensors) {
+  std::vector<Object> list;
+  list.reserve(tensors.size());
   for (const Tensor& tensor : tensors)
-    list.append(py::make_tuple(text(tensor.name), name_of(tensor.type), tensor.shape));
+    list.push_back(python::tuple_of(tensor.name, text(name_of(tensor.type)), tensor.shape));
   return list;
 }
 
@@ -90,17 +87,18 @@ Model load(const std::string& source, const NamedShapes& shapes,
 }
 
 /// `on_design` gets the design as the text of a designs.csv. Either callback may be None.
-py::str run_sweep_with_callbacks(const Sweep& sweep, const std::string& folder, int64_t jobs,
-                                 const py::object& on_news, const py::object& on_design) {
+std::string run_sweep_with_callbacks(const Sweep& sweep, const std::string& folder, int64_t jobs,
+                                     const Object& on_news, const Object& on_design) {
   SweepOptions options{
       .jobs = jobs, .on_note = warn, .on_progress = [](double /*done*/) { check_signals(); }};
-  if (!on_news.is_none()) options.on_news = [&](const std::string& line) { on_news(text(line)); };
+  if (!on_news.is_none())
+    options.on_news = [&](const std::string& line) { call(on_news, text(line)); };
   if (!on_design.is_none()) {
     options.on_design = [&](const Design& design) {
-      on_design(text(designs_csv(sweep, std::span(&design, 1))));
+      call(on_design, text(designs_csv(sweep, std::span(&design, 1))));
     };
   }
-  return text(run_sweep(sweep, folder, options).text);
+  return run_sweep(sweep, folder, options).text;
 }
 
 CompileOptions compile_options(int64_t inferences, const std::string& mappings_path) {
@@ -154,101 +152,160 @@ Result run(const Model& model, const ConfigChoice& config, const CompileOptions&
   return {model.source, std::move(done.result), comparison.text};
 }
 
-py::list outputs_of(const Result& result) {
-  py::list list;
+std::vector<Object> outputs_of(const Result& result) {
+  std::vector<Object> list;
   for (const Tensor& tensor : result.simulation.outputs) {
     const Array array = to_array(tensor);
-    list.append(py::make_tuple(
-        text(tensor.name), array.dtype, array.shape,
-        py::bytearray(reinterpret_cast<const char*>(array.data.data()), array.data.size())));
+    const Object data = python::checked(PyByteArray_FromStringAndSize(
+        reinterpret_cast<const char*>(array.data.data()), std::ssize(array.data)));
+    list.push_back(python::tuple_of(tensor.name, array.dtype, array.shape, data));
   }
   return list;
 }
 
-void define_types(py::module_& module) {
-  py::class_<ConfigChoice>(module, "ConfigChoice")
-      .def(py::init<std::string, std::vector<std::string>>());
-  py::class_<CompileOptions>(module, "CompileOptions").def(py::init(&compile_options));
-  py::class_<RunChecks>(module, "RunChecks").def(py::init<bool, bool, bool>());
-  const py::class_<Sweep> sweep(module, "Sweep");
-  py::class_<Model>(module, "Model")
-      .def("source", [](const Model& model) { return text(model.source); })
-      .def("is_compiled", [](const Model& model) { return model.program.has_value(); })
-      .def("inputs", [](const Model& model) { return infos(declared_inputs(model)); })
-      .def("outputs", [](const Model& model) { return infos(declared_outputs(model)); })
-      .def("scalings", &scalings)
-      .def("describe",
-           [](const Model& model) {
-             return text(model.graph ? describe_graph(*model.graph)
-                                     : describe_program(*model.program));
-           })
-      .def("save", [](const Model& model, const std::string& path) {
-        model.graph ? write_files(std::vector<FileContent>{{path, {saved_graph(model)}}})
-                    : write_program(*model.program, path);
-      });
-  py::class_<Result>(module, "Result")
-      .def("outputs", &outputs_of)
-      .def("comparison", [](const Result& result) { return text(result.comparison); })
-      .def("statistics_json",
-           [](const Result& result) { return statistics_to_json(result.simulation.statistics); })
-      .def("summary",
-           [](const Result& result) {
-             return text(summarize_run(result.model, result.simulation.statistics));
-           })
-      .def("report",
-           [](const Result& result) {
-             return py::bytes(
-                 run_report(result.model, result.simulation.statistics, result.simulation.events));
-           })
-      .def("trace", [](const Result& result, const std::string& detail) {
-        return py::bytes(perfetto_trace(result.simulation.statistics, result.simulation.events,
-                                        trace_detail_named(detail)));
-      });
+std::string source_of(const Model& model) { return model.source; }
+bool is_compiled(const Model& model) { return model.program.has_value(); }
+std::vector<Object> input_infos(const Model& model) { return infos(declared_inputs(model)); }
+std::vector<Object> output_infos(const Model& model) { return infos(declared_outputs(model)); }
+
+std::string description_of(const Model& model) {
+  return model.graph ? describe_graph(*model.graph) : describe_program(*model.program);
 }
 
-void define_functions(py::module_& module) {
-  module.attr("DEFAULT_LOOP_LIMIT") = limits::kDefaultLoopIterations;
-  module.def("version", &version);
-  module.def("preset_names", &preset_names);
-  module.def("config_json", [](const ConfigChoice& choice) {
-    return config_to_json(in_cycles(resolve_config(choice)));
-  });
-  module.def("write_file", [](const std::string& path, const std::string& content) {
-    write_file(path, content);
-  });
-  module.def("load", &load);
-  module.def("compile",
-             [](const Model& model, const ConfigChoice& choice, const CompileOptions& options) {
-               return Model{.source = model.source,
-                            .program = compile_whole(model, resolve_config(choice), options),
-                            .input_files = model.input_files};
-             });
-  module.def("run", &run);
-  module.def("read_sweep", &read_sweep);
-  module.def("parse_sweep",
-             [](const std::string& content) { return parse_sweep(content, "the sweep", ""); });
-  module.def("run_sweep", &run_sweep_with_callbacks);
+void save(const Model& model, const std::string& path) {
+  model.graph ? write_files(std::vector<FileContent>{{path, {saved_graph(model)}}})
+              : write_program(*model.program, path);
 }
 
-void translate(const std::exception_ptr& thrown) {
-  try {
-    std::rethrow_exception(thrown);
-  } catch (const Error& error) {
-    PyErr_SetObject(
-        py::object(errors().attr("BY_EXIT_CODE")[py::int_(static_cast<int>(error.failure()))])
-            .ptr(),
-        text(error.what()).ptr());
-  }
+std::string comparison_of(const Result& result) { return result.comparison; }
+
+std::string statistics_of(const Result& result) {
+  return statistics_to_json(result.simulation.statistics);
+}
+
+std::string summary_of(const Result& result) {
+  return summarize_run(result.model, result.simulation.statistics);
+}
+
+Object report_of(const Result& result) {
+  return python::bytes(
+      run_report(result.model, result.simulation.statistics, result.simulation.events));
+}
+
+Object trace_of(const Result& result, const std::string& detail) {
+  return python::bytes(perfetto_trace(result.simulation.statistics, result.simulation.events,
+                                      trace_detail_named(detail)));
+}
+
+ConfigChoice config_choice(const std::string& source, const std::vector<std::string>& overrides) {
+  return {source, overrides};
+}
+
+RunChecks run_checks(bool check, bool compare, bool keep_going) {
+  return {.check = check, .compare = compare, .keep_going = keep_going};
+}
+
+Object version_text() { return text(version()); }
+
+std::string config_json(const ConfigChoice& choice) {
+  return config_to_json(in_cycles(resolve_config(choice)));
+}
+
+void write_bytes(const std::string& path, const std::string& content) { write_file(path, content); }
+
+Model compiled(const Model& model, const ConfigChoice& choice, const CompileOptions& options) {
+  return {.source = model.source,
+          .program = compile_whole(model, resolve_config(choice), options),
+          .input_files = model.input_files};
+}
+
+Sweep sweep_of_text(const std::string& content) { return parse_sweep(content, "the sweep", ""); }
+
+void define_classes(const Object& module) {
+  using python::method;
+  static std::vector<PyMethodDef> of_model = {
+      method<source_of>("source"),   method<is_compiled>("is_compiled"),
+      method<input_infos>("inputs"), method<output_infos>("outputs"),
+      method<scalings>("scalings"),  method<description_of>("describe"),
+      method<save>("save"),          {},
+  };
+  static std::vector<PyMethodDef> of_result = {
+      method<outputs_of>("outputs"),
+      method<comparison_of>("comparison"),
+      method<statistics_of>("statistics_json"),
+      method<summary_of>("summary"),
+      method<report_of>("report"),
+      method<trace_of>("trace"),
+      {},
+  };
+  python::define_class<Model>(module, "tosim._native.Model", of_model.data());
+  python::define_class<Result>(module, "tosim._native.Result", of_result.data());
+  python::define_class<Sweep>(module, "tosim._native.Sweep");
+  python::define_class<ConfigChoice>(module, "tosim._native.ConfigChoice");
+  python::define_class<CompileOptions>(module, "tosim._native.CompileOptions");
+  python::define_class<RunChecks>(module, "tosim._native.RunChecks");
+}
+
+// Every call keeps the interpreter's lock, since a process can run only one simulation at a time.
+Object make_module() {
+  using python::function;
+  static std::vector<PyMethodDef> functions = {
+      function<config_choice>("config_choice"),
+      function<compile_options>("compile_options"),
+      function<run_checks>("run_checks"),
+      function<version_text>("version"),
+      function<preset_names>("preset_names"),
+      function<config_json>("config_json"),
+      function<write_bytes>("write_file"),
+      function<load>("load"),
+      function<compiled>("compile"),
+      function<run>("run"),
+      function<read_sweep>("read_sweep"),
+      function<sweep_of_text>("parse_sweep"),
+      function<run_sweep_with_callbacks>("run_sweep"),
+      {},
+  };
+  static PyModuleDef definition{.m_base = PyModuleDef_HEAD_INIT,
+                                .m_name = "tosim._native",
+                                .m_size = -1,
+                                .m_methods = functions.data()};
+  Object module = python::checked(PyModule_Create(&definition));
+  python::check(
+      PyModule_AddIntConstant(module.get(), "DEFAULT_LOOP_LIMIT", limits::kDefaultLoopIterations));
+  define_classes(module);
+  return module;
+}
+
+void raise_error(const Error& error) {
+  const Object exit_code = python::to_python(static_cast<int64_t>(error.failure()));
+  const Object kind =
+      python::checked(PyObject_GetItem(from_errors("BY_EXIT_CODE").get(), exit_code.get()));
+  PyErr_SetObject(kind.get(), text(error.what()).get());
 }
 
 }  // namespace
 
+void python::raise_current_exception() noexcept {
+  // The outer handlers also serve what raise_error() throws.
+  try {
+    try {
+      throw;
+    } catch (const Error& error) {
+      raise_error(error);
+    }
+  } catch (Raised& raised) {
+    raised.raise_again();
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  } catch (...) {
+    PyErr_SetString(PyExc_RuntimeError, "an unknown C++ exception");
+  }
+}
+
 }  // namespace tosim
 
-// Every call keeps the interpreter's lock, since a process can run only one simulation at a time.
-PYBIND11_MODULE(_native, module) {
-  tosim::define_types(module);
-  tosim::define_functions(module);
-  pybind11::register_exception_translator(
-      [](std::exception_ptr thrown) { tosim::translate(std::exchange(thrown, nullptr)); });
-}
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): Python's name for
+// it.
+PyMODINIT_FUNC PyInit__native() { return tosim::python::answer(tosim::make_module); }

@@ -1,4 +1,6 @@
+import gc
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -7,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tosim as api
+
+ROOT = Path(__file__).resolve().parents[3]
 
 
 def test_arrays_go_in_and_out(tosim):
@@ -98,3 +102,41 @@ def test_ctrl_c_stops_a_long_run():
         process.wait(0.5)
     process.send_signal(signal.SIGINT)
     assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "saying"),
+    [
+        ({"seed": -1}, "expected a uint64, and got -1"),
+        ({"inferences": 2**63}, "expected an int64"),
+        ({"inferences": 1.5}, "cannot be interpreted as an integer"),
+        ({"wiring": 3}, "expected a string, and got 3"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_a_type_error(options, saying):
+    with pytest.raises(TypeError, match=saying):
+        api.run("builtin:gemm,m=4,k=4,n=4", **{"seed": 0} | options)
+
+
+def test_calls_keep_no_reference_to_their_arguments_or_results():
+    model = api.load("builtin:gemm,m=4,k=4,n=4")
+    watched = (model._native, type(api.run(model, seed=0)._native))
+    before = [sys.getrefcount(each) for each in watched]
+    for _ in range(3):
+        assert api.run(model, seed=0).outputs
+        with pytest.raises(api.InputError):
+            api.run(model, config={"tiles": 0})
+    gc.collect()
+    assert [sys.getrefcount(each) for each in watched] == before
+
+
+def test_the_wheels_command_hands_over_its_words_and_its_python(tmp_path):
+    shutil.copy(ROOT / "tools/python/_tosim_command.py", tmp_path)
+    program = tmp_path / "tosim/bin/tosim"
+    program.parent.mkdir(parents=True)
+    program.write_text('#!/bin/sh\necho "$TOSIM_PYTHON" "$@"\nkill -PIPE $$\n')
+    program.chmod(0o755)
+    command = [sys.executable, "-c", "import _tosim_command; _tosim_command.main()", "run", "a b"]
+    run = subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, text=True)
+    assert run.stdout == f"{sys.executable} run a b\n"
+    assert run.returncode == -signal.SIGPIPE

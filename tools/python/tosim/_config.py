@@ -24,10 +24,10 @@ def _settings(keys: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
 def choice(config: ConfigLike) -> _native.ConfigChoice:
     """What -c and --set would say."""
     if not isinstance(config, Mapping):
-        return _native.ConfigChoice(os.fsencode(config or ""), [])
+        return _native.config_choice(os.fsencode(config or ""), [])
     keys = dict(config)
     keys.pop("format_version", None)  # What config() gives can be given back.
-    return _native.ConfigChoice(os.fsencode(keys.pop("base", "")), list(_settings(keys)))
+    return _native.config_choice(os.fsencode(keys.pop("base", "")), list(_settings(keys)))
 
 
 def config(config: ConfigLike = None) -> dict[str, Any]:

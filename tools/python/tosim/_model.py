@@ -108,5 +108,5 @@ def compile(
     `inferences` run back to back. `mappings` is a YAML file that pins layers' mappings.
     """
     graph = model if isinstance(model, Model) else load(model)
-    options = _native.CompileOptions(inferences, os.fsencode(mappings or ""))
+    options = _native.compile_options(inferences, os.fsencode(mappings or ""))
     return Model(_native.compile(graph._native, choice(config), options))

@@ -129,11 +129,11 @@ def run(
         _native.run(
             model._native,
             choice(config),
-            _native.CompileOptions(inferences, os.fsencode(mappings or "")),
+            _native.compile_options(inferences, os.fsencode(mappings or "")),
             [(name, array.dtype.str, list(array.shape), array.tobytes()) for name, array in arrays],
             seed,
             timing_only,
-            _native.RunChecks(check, compare, keep_going),
+            _native.run_checks(check, compare, keep_going),
             loop_limit,
             wiring,
         ),

@@ -10,7 +10,10 @@ import os
 import subprocess
 from typing import Any
 
-from runner.tosa_test_runner import TosaTestRunner
+try:
+    from tosa_tools.runner.tosa_test_runner import TosaTestRunner
+except ModuleNotFoundError:  # Up to tosa-tools 2026.8, the last for Python 3.10.
+    from runner.tosa_test_runner import TosaTestRunner
 
 
 class TosaSUTRunner(TosaTestRunner):
