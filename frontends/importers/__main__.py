@@ -15,7 +15,7 @@ from .refusal import Refusal, first_line
 
 PACKAGES_ARE_MISSING = 9
 MODULES = {
-    "tflite": ("ai_edge_litert", "tosa_converter_for_tflite", "tosa_tools"),
+    "tflite": ("ai_edge_litert", "tosa_converter_for_tflite", "tosa_serializer"),
     "onnx": ("onnx", "onnxruntime"),
     "pytorch": ("onnx", "onnxruntime", "onnxscript", "torch"),
 }

@@ -1,6 +1,7 @@
 """Arm's converter, which makes TOSA of most operators, and the names of what it makes."""
 
 import copy
+import os
 import re
 import subprocess
 import sysconfig
@@ -98,5 +99,13 @@ def convert(
         _run_tool(
             "tosa-converter-for-tflite", source, "--bytecode", "--emit-debug-info", "-o", mlir
         )
-        _run_tool("tosa-translate", "--serialize", mlir, "-o", target)
+        # tosa-translate would do the same, but the tosa-tools of Python 3.10 lack it.
+        _run_tool(
+            "tosa-opt",
+            mlir,
+            "--tosa-serialize",
+            f"--tosa-flatbuffer-filename={target}",
+            "-o",
+            os.devnull,
+        )
         return _described(target.read_bytes(), outputs[0])
