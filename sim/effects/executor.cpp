@@ -1,5 +1,6 @@
 #include "sim/effects/executor.h"
 
+#include <mutex>
 #include <optional>
 
 #include "model/base/overloaded.h"
@@ -19,6 +20,7 @@ namespace {
 struct Accumulators {
   CarriedSums sums;
   std::optional<Type> carried_type;  // Set between the commands of a reduction.
+  std::mutex mutex;
 
   /// Checks that a command which resumes a reduction finds it, and notes what it will leave.
   CarriedSums& claim(Carry carry, Type type, int64_t count) {
@@ -27,9 +29,17 @@ struct Accumulators {
            name_of(type),
            carried_type ? fmt::format("{} of {}", sums.size(), name_of(*carried_type)) : "none");
     }
+    // The parts of a whole reduction come here at the same time.
+    const std::scoped_lock lock(mutex);
     carried_type = carry.last ? std::nullopt : std::optional(type);
     return sums;
   }
+};
+
+/// How far a plain effect has come among a command's outputs.
+struct OutputCount {
+  int64_t of_earlier_products = 0;  // Of a batch.
+  int64_t element = 0;
 };
 
 }  // namespace
@@ -39,34 +49,32 @@ struct Executor::State {
   Memories memories;
   std::vector<Accumulators> accumulators;
   std::optional<BlockCapture> capture;
-  int64_t element = 0;           // The output that the latest plain effect came to.
-  int64_t earlier_elements = 0;  // Those of a batch's earlier products.
   IndexChecker index_checker;
 
   /// Throws the error again, with the command and the element that caused it.
-  [[noreturn]] void blame(int64_t index, const Command& command, const Error& error) const {
+  [[noreturn]] void blame(int64_t index, const Command& command, const Error& error,
+                          int64_t element = 0) const {
     const std::string culprit = describe_command(program, index, command);
     if (error.failure() != Failure::unpredictable) {
       fail(error.failure(), "{}: {}", culprit, error.what());
     }
     fail(Failure::unpredictable, "{}: {}; found by {}",
-         describe_element(program, index, command, earlier_elements + element), error.what(),
-         culprit);
+         describe_element(program, index, command, element), error.what(), culprit);
   }
 
-  void multiply(const MacCommand& mac, int32_t tile) {
+  void multiply(const MacCommand& mac, int32_t tile, OutputCount& count) {
     const int64_t outputs = position_count(mac.window) * mac.window.channels;
     CarriedSums& sums = accumulators[tile].claim(mac.carry, mac.accumulator_type, outputs);
     uint8_t* const sram = memories.sram(tile);
     for (int64_t number = 0; number < mac.batch.value_or(MacBatch{}).count; ++number) {
       const MacCommand product = product_of_batch(mac, number);
-      earlier_elements = number * outputs;
-      if (!run_mac_tuned(product, sram, sums)) run_mac(product, sram, sums, element);
+      count.of_earlier_products = number * outputs;
+      if (!run_mac_tuned(product, sram, sums)) run_mac(product, sram, sums, count.element);
     }
-    earlier_elements = 0;
   }
 
-  void apply(const Command& command) {
+  void apply(const Command& command, OutputCount& done) {
+    int64_t& element = done.element;
     const int32_t tile = command.queue.tile;
     const auto sram = [&] { return memories.sram(tile); };
     std::visit(Overloaded{[&](const CopyCommand& copy) { run_copy(copy, memories); },
@@ -74,7 +82,7 @@ struct Executor::State {
                           [&](const IndexedCommand& indexed) {
                             run_indexed(indexed, tile, memories, element);
                           },
-                          [&](const MacCommand& mac) { multiply(mac, tile); },
+                          [&](const MacCommand& mac) { multiply(mac, tile, done); },
                           [&](const FourierCommand& fourier) {
                             const int64_t count = fourier.output_extent.y * fourier.output_extent.x;
                             run_fourier(fourier, sram(),
@@ -83,11 +91,16 @@ struct Executor::State {
                           [&](const ChainCommand& chain) {
                             if (!run_chain_tuned(chain, sram())) run_chain(chain, sram(), element);
                           },
-                          [&](const ReduceCommand& reduce) { run_reduce(reduce, sram(), element); },
+                          [&](const ReduceCommand& reduce) {
+                            if (!run_reduce_tuned(reduce, sram()))
+                              run_reduce(reduce, sram(), element);
+                          },
                           [&](const PoolCommand& pool) {
                             if (!run_pool_tuned(pool, sram())) run_pool(pool, sram(), element);
                           },
-                          [&](const ResizeCommand& resize) { run_resize(resize, sram()); },
+                          [&](const ResizeCommand& resize) {
+                            if (!run_resize_tuned(resize, sram())) run_resize(resize, sram());
+                          },
                           [](const auto& /*control*/) {}},
                command.operation);
   }
@@ -108,10 +121,11 @@ void Executor::execute(int64_t index, const Command& command) {
 }
 
 void Executor::apply(int64_t index, const Command& command) {
+  OutputCount done;
   try {
-    state_->apply(command);
+    state_->apply(command, done);
   } catch (const Error& error) {
-    state_->blame(index, command, error);
+    state_->blame(index, command, error, done.of_earlier_products + done.element);
   }
 }
 
@@ -120,10 +134,11 @@ void Executor::capture(int64_t index, const Command& command) {
 }
 
 void Executor::check_transfer(int64_t index, const Command& command) {
+  int64_t element = 0;
   try {
-    state_->index_checker.check(command, state_->memories, state_->element);
+    state_->index_checker.check(command, state_->memories, element);
   } catch (const Error& error) {
-    state_->blame(index, command, error);
+    state_->blame(index, command, error, element);
   }
 }
 

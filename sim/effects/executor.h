@@ -31,7 +31,8 @@ class Executor {
   /// nothing. A failed REQUIRE is Failure::unpredictable and names the tensor and the element.
   void execute(int64_t index, const Command& command);
 
-  /// The two halves of execute(), for a caller that lets time pass between them.
+  /// The two halves of execute(), for a caller that lets time pass between them. Several
+  /// threads may apply computations that share no byte and no carried sums.
   void apply(int64_t index, const Command& command);
   void capture(int64_t index, const Command& command);
   /// In place of apply(), for a DMA command whose bytes the caller moves: checks its indices.

@@ -3,13 +3,14 @@
 
 #include "sim/kernels/instruction_set.h"
 #include "sim/kernels/kernels.h"
-#include "sim/kernels/scratch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/kernels/chain_kernel.cpp"
 #include <hwy/foreach_target.h>
 
-#include "sim/kernels/chain_steps-inl.h"
+#include "sim/kernels/float_steps-inl.h"
+#include "sim/kernels/integer_steps-inl.h"
+#include "sim/kernels/runs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tosim::HWY_NAMESPACE {
@@ -18,83 +19,66 @@ bool run_chain(const ChainCommand& /*chain*/, uint8_t* /*sram*/) { return false;
 #else
 namespace {
 
-/// A chain runs step by step over strips of values: integers, or the bits of an fp32. At this
-/// length, the strips of a usual chain stay in the first-level cache.
-constexpr int64_t kStrip = 512;
-struct alignas(kCacheLineBytes) Strip {
-  int32_t values[kStrip];
-};
-
-HWY_INLINE Scalar scalar_of(Type type, int32_t value) {
-  return {is_float(type) ? int64_t{static_cast<uint32_t>(value)} : value};
-}
-
-void load_run(Type type, const uint8_t* HWY_RESTRICT from, int64_t stride, int64_t count,
-              int32_t* HWY_RESTRICT to) {
-  if (stride == 0) {
-    std::fill_n(to, count, static_cast<int32_t>(load_scalar(type, from).integer));
-  } else if (type == Type::int8 && stride == 1) {
-    for (int64_t index = 0; index < count; ++index) to[index] = static_cast<int8_t>(from[index]);
-  } else if ((type == Type::int32 || type == Type::fp32) && stride == kWordBytes) {
-    std::memcpy(to, from, kWordBytes * count);
-  } else {
-    for (int64_t index = 0; index < count; ++index)
-      to[index] = static_cast<int32_t>(load_scalar(type, from + index * stride).integer);
-  }
-}
-
-void store_run(Type type, const int32_t* HWY_RESTRICT from, int64_t count, uint8_t* HWY_RESTRICT to,
-               int64_t stride) {
-  if (type == Type::int8 && stride == 1) {
-    for (int64_t index = 0; index < count; ++index) to[index] = static_cast<uint8_t>(from[index]);
-  } else if ((type == Type::int32 || type == Type::fp32) && stride == kWordBytes) {
-    std::memcpy(to, from, kWordBytes * count);
-  } else {
-    for (int64_t index = 0; index < count; ++index)
-      store_scalar(type, scalar_of(type, from[index]), to + index * stride);
-  }
-}
-
-StripOutcome run_vector_step(const ElementOp& op, const StripOperands& strip) {
-  if (!is_float(op.input_type)) return run_integer_step(op, strip);
-  if (op.input_type == Type::fp32 && op.output_type == Type::fp32) return run_fp32_step(op, strip);
-  return StripOutcome::not_covered;
-}
-
 /// The value that a step takes at a place. The first stands in at places that it does not use.
 size_t argument_of(const ChainStep& step, int place) {
   return step.arguments[place < argument_count(step.op.function) ? place : 0];
 }
 
-/// A failed REQUIRE gives false, or throws.
-bool run_step(const ChainCommand& chain, const ChainStep& step, const StripOperands& strip,
-              const uint8_t* sram) {
-  const ElementOp& op = step.op;
-  const auto type_of = [&](int place) {
+/// What a step is given, beside the values.
+struct StepArguments {
+  std::array<Type, 3> types{};
+  bool has_one_scale = false;  // Of a RESCALE.
+  const uint8_t* table = nullptr;
+};
+
+StepArguments arguments_of(const ChainCommand& chain, const ChainStep& step, const uint8_t* sram) {
+  const size_t inputs = chain.inputs.size();
+  StepArguments arguments{.has_one_scale = true};
+  for (int place = 0; place < std::ssize(arguments.types); ++place) {
     const size_t value = argument_of(step, place);
-    return value < chain.inputs.size() ? chain.inputs[value].type
-                                       : chain.steps[value - chain.inputs.size()].op.output_type;
-  };
-  const auto is_immediate = [&](int place) {
-    return step.arguments[place] < chain.inputs.size() &&
-           chain.inputs[step.arguments[place]].kind == ChainInput::Kind::immediate;
-  };
-  if (type_of(0) == op.input_type) {
-    if (is_plain_rescale(op) && is_immediate(1) && is_immediate(2)) return rescale_strip(op, strip);
-    const StripOutcome outcome = run_vector_step(op, strip);
-    if (outcome != StripOutcome::not_covered) return outcome == StripOutcome::done;
+    const bool is_input = value < inputs;
+    arguments.types[place] =
+        is_input ? chain.inputs[value].type : chain.steps[value - inputs].op.output_type;
+    if (place > 0 && !(is_input && chain.inputs[value].kind == ChainInput::Kind::immediate))
+      arguments.has_one_scale = false;
   }
+  if (step.op.function == ElementFunction::table)
+    arguments.table = sram + chain.inputs[step.arguments[1]].address;
+  return arguments;
+}
+
+StripOutcome run_vector_step(const ElementOp& op, const StepArguments& arguments,
+                             const StripOperands& strip) {
+  using enum ElementFunction;
+  const auto& [first, second, third] = arguments.types;
+  if (op.function == identity) return strip.map_vectors(TOSIM_LANES { return a; });
+  if (op.function == select) return strip.map(TOSIM_LANE { return a != 0 ? b : c; });
+  if (first != op.input_type) return StripOutcome::not_covered;
+  if (op.function == table) return look_up_strip(first, arguments.table, strip);
+  if (op.function == rescale) {
+    if (is_plain_rescale(op) && arguments.has_one_scale)
+      return rescale_strip(op, strip) ? StripOutcome::done : StripOutcome::require_failed;
+    return WideRescale::covers(op) ? rescale_lanes(op, strip) : StripOutcome::not_covered;
+  }
+  const bool takes_scale = op.function == to_scaled || op.function == from_scaled;
+  if (second != (takes_scale ? Type::fp8_ue8m0 : first)) return StripOutcome::not_covered;
+  if (is_float(first)) return run_float_step(op, strip);
+  if (!is_float(op.output_type)) return run_integer_step(op, strip);
+  return op.function == cast ? cast_from_integer(op, strip) : StripOutcome::not_covered;
+}
+
+/// A failed REQUIRE gives false, or throws.
+bool run_step(const ElementOp& op, const StepArguments& arguments, const StripOperands& strip) {
+  const StripOutcome outcome = run_vector_step(op, arguments, strip);
+  if (outcome != StripOutcome::not_covered) return outcome == StripOutcome::done;
   // Any other step is evaluated one element at a time.
-  const std::array types = {type_of(0), type_of(1), type_of(2)};
-  const uint8_t* const table = op.function == ElementFunction::table
-                                   ? sram + chain.inputs[step.arguments[1]].address
-                                   : nullptr;
+  const auto& [first, second, third] = arguments.types;
   for (int64_t index = 0; index < strip.count; ++index) {
-    const Scalar first = scalar_of(types[0], strip.a[index]);
-    const Scalar result = table != nullptr
-                              ? look_up(op, first, table)
-                              : evaluate(op, first, scalar_of(types[1], strip.b[index]),
-                                         scalar_of(types[2], strip.c[index]));
+    const Scalar value = scalar_of(first, strip.a[index]);
+    const Scalar result = arguments.table != nullptr
+                              ? look_up(op, value, arguments.table)
+                              : evaluate(op, value, scalar_of(second, strip.b[index]),
+                                         scalar_of(third, strip.c[index]));
     strip.result[index] = static_cast<int32_t>(result.integer);
   }
   return true;
@@ -132,34 +116,48 @@ class RowCursor {
   int64_t column_ = 0;
 };
 
+/// The next `count` values of each strided input.
+void read_inputs(const ChainCommand& chain, const uint8_t* sram, RowCursor& reader, int64_t count,
+                 Strip* strips) {
+  reader.take(count, [&](int64_t done, int64_t size) {
+    for (size_t number = 0; number < chain.inputs.size(); ++number) {
+      const ChainInput& input = chain.inputs[number];
+      if (input.kind == ChainInput::Kind::strided)
+        load_run(input.type, sram + input.address + reader.offset(input.strides),
+                 input.strides.back(), size, strips[number].values + done);
+    }
+  });
+  for (size_t number = 0; number < chain.inputs.size(); ++number) {
+    const ChainInput& input = chain.inputs[number];
+    if (input.kind == ChainInput::Kind::strided && is_float(input.type))
+      decode_floats(input.type, strips[number].values, count);
+  }
+}
+
 }  // namespace
 
+/// A chain runs step by step over strips of values.
 bool run_chain(const ChainCommand& chain, uint8_t* sram) {
   thread_local std::array<Strip, ChainCommand::kMaxInputs + ChainCommand::kMaxSteps> strips;
-  const auto is_wide = [](Type type) { return size_bytes(type) > kWordBytes; };
-  if (chain.shape.empty() ||
-      std::any_of(chain.steps.begin(), chain.steps.end(),
-                  [&](const ChainStep& step) { return is_wide(step.op.output_type); }))
-    return false;
+  if (chain.shape.empty()) return false;
   const int64_t total = chain.shape.product();
   const size_t inputs = chain.inputs.size();
+  std::array<StepArguments, ChainCommand::kMaxSteps> arguments;
+  for (size_t number = 0; number < chain.steps.size(); ++number) {
+    if (!fits_word(chain.steps[number].op.output_type)) return false;
+    arguments[number] = arguments_of(chain, chain.steps[number], sram);
+  }
   for (size_t number = 0; number < inputs; ++number) {
-    if (is_wide(chain.inputs[number].type)) return false;
+    if (!fits_word(chain.inputs[number].type)) return false;
     std::fill_n(strips[number].values, std::min(total, kStrip),
                 static_cast<int32_t>(chain.inputs[number].immediate.integer));
   }
+  const Type output_type = chain.steps.back().op.output_type;
   RowCursor reader(chain.shape);
   RowCursor writer(chain.shape);
   for (int64_t first = 0; first < total; first += kStrip) {
     const int64_t count = std::min(kStrip, total - first);
-    reader.take(count, [&](int64_t done, int64_t size) {
-      for (size_t number = 0; number < inputs; ++number) {
-        const ChainInput& input = chain.inputs[number];
-        if (input.kind == ChainInput::Kind::strided)
-          load_run(input.type, sram + input.address + reader.offset(input.strides),
-                   input.strides.back(), size, strips[number].values + done);
-      }
-    });
+    read_inputs(chain, sram, reader, count, strips.data());
     int32_t* result = nullptr;
     for (size_t number = 0; number < chain.steps.size(); ++number) {
       const ChainStep& step = chain.steps[number];
@@ -167,10 +165,11 @@ bool run_chain(const ChainCommand& chain, uint8_t* sram) {
       result = strips[inputs + number].values;
       const StripOperands operands{
           .a = argument(0), .b = argument(1), .c = argument(2), .result = result, .count = count};
-      if (!run_step(chain, step, operands, sram)) return false;
+      if (!run_step(step.op, arguments[number], operands)) return false;
     }
+    if (is_float(output_type)) encode_floats(output_type, result, count);
     writer.take(count, [&](int64_t done, int64_t size) {
-      store_run(chain.steps.back().op.output_type, result + done, size,
+      store_run(output_type, result + done, size,
                 sram + chain.output_address + writer.offset(chain.output_strides),
                 chain.output_strides.back());
     });

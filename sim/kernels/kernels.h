@@ -1,4 +1,4 @@
-// Tuned forms of the commonest effects, compiled for each instruction set that Highway knows and
+// Tuned forms of the effects, compiled for each instruction set that Highway knows and
 // chosen at run time. Each gives the plain effect's bits, or else returns false: for a command that
 // it does not cover, and for one that fails a REQUIRE, which the plain effect then names.
 #pragma once
@@ -12,7 +12,9 @@ namespace tosim {
 
 bool run_mac_tuned(const MacCommand& mac, uint8_t* sram, CarriedSums& carried);
 bool run_chain_tuned(const ChainCommand& chain, uint8_t* sram);
+bool run_reduce_tuned(const ReduceCommand& reduce, uint8_t* sram);
 bool run_pool_tuned(const PoolCommand& pool, uint8_t* sram);
+bool run_resize_tuned(const ResizeCommand& resize, uint8_t* sram);
 
 /// Calls a kernel, whose scalar arithmetic reports a failed REQUIRE by throwing.
 template <typename Kernel, typename... Operands>

@@ -13,7 +13,7 @@
 #include <cstring>
 
 #include "model/base/rounding.h"
-#include "sim/kernels/words-inl.h"
+#include "sim/kernels/floats-inl.h"
 
 #ifdef TOSIM_HAS_WORDS
 HWY_BEFORE_NAMESPACE();
@@ -38,11 +38,54 @@ struct PairProduct {
 /// One fp32 input by one fp32 weight.
 struct FloatProduct {
   static HWY_INLINE WordVector add(WordVector sum, WordVector inputs, WordVector weights) {
-    const hn::ScalableTag<float> real;
-    const auto product = hn::Mul(hn::BitCast(real, inputs), hn::BitCast(real, weights));
-    return hn::BitCast(hn::ScalableTag<int32_t>(), hn::Add(hn::BitCast(real, sum), product));
+    return as_words(hn::Add(as_reals(sum), hn::Mul(as_reals(inputs), as_reals(weights))));
   }
 };
+
+/// The same where fp32 holds every product exactly, so that one instruction may do both steps.
+struct ExactProduct {
+  static HWY_INLINE WordVector add(WordVector sum, WordVector inputs, WordVector weights) {
+    return as_words(hn::MulAdd(as_reals(inputs), as_reals(weights), as_reals(sum)));
+  }
+};
+
+/// Likewise exact products, but each of them and each sum is rounded to fp16.
+struct HalfProduct {
+  static HWY_INLINE RealVector to_half(RealVector values) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    const hn::ScalableTag<float> real;
+    return hn::PromoteTo(real, hn::DemoteTo(hn::Rebind<hwy::float16_t, decltype(real)>(), values));
+#else
+    return as_reals(SmallFormat(Type::fp16).round(as_words(values)));
+#endif
+  }
+
+  static HWY_INLINE WordVector add(WordVector sum, WordVector inputs, WordVector weights) {
+    const RealVector product = to_half(hn::Mul(as_reals(inputs), as_reals(weights)));
+    return as_words(to_half(hn::Add(as_reals(sum), product)));
+  }
+};
+
+#if HWY_NATIVE_FMA
+/// A faster HalfProduct, for sums that start from +0 and in which nothing overflows. A value that
+/// is added to one 2^13 times as large loses the 13 bits that fp32 has beyond fp16, by the rules of
+/// rounding. A sum of two fp16 is exact wherever it is subnormal, but a product is not.
+struct SmallHalfProduct {
+  static HWY_INLINE WordVector add(WordVector sum, WordVector inputs, WordVector weights) {
+    const RealVector factor = all_reals(0x1p13F);
+    const RealVector subnormal_addend = all_reals(0.75F);  // Its last place is fp16's least value.
+    const RealVector large_weights = hn::Mul(as_reals(magnitude_of(weights)), factor);
+    const RealVector addend =
+        hn::Max(hn::Mul(as_reals(magnitude_of(inputs)), large_weights), subnormal_addend);
+    const RealVector product =
+        hn::Sub(hn::MulAdd(as_reals(inputs), as_reals(weights), addend), addend);
+    const RealVector total = hn::Add(as_reals(sum), product);
+    return as_words(hn::MulSub(total, factor, hn::MulSub(total, factor, total)));
+  }
+};
+#else
+using SmallHalfProduct = HalfProduct;
+#endif
 
 #if HWY_TARGET == HWY_AVX3
 /// Four unsigned inputs by four signed weights, without saturation; it needs VNNI. Written as an
@@ -97,19 +140,31 @@ HWY_NOINLINE void multiply_rows(const PackedRows& rows, int64_t first, const int
   }
 }
 
-/// Adds the products of `count` rows and `panels` panels to the rows' sums.
+/// `count` panels of `depth` words each.
+struct Panels {
+  const int32_t* words;
+  int64_t depth;
+  int64_t count;
+
+  int64_t size() const { return count * depth * kPanel; }
+};
+
+/// Adds the products of `count` rows and the panels to the rows' sums, for the rows' `depth` words
+/// from `first_word` on.
 template <typename Product>
-void multiply(PackedRows rows, int64_t count, const int32_t* weights, int64_t panels,
-              const int32_t* start) {
+void multiply(PackedRows rows, int64_t count, const Panels& panels, const int32_t* start,
+              int64_t first_word = 0) {
   constexpr int kMostRows = kLanes >= 16 ? 12 : 5;  // As many as there are registers for.
-  for (int64_t panel = 0; panel < panels; ++panel) {
+  const int32_t* weights = panels.words + first_word * kPanel;
+  rows.words += first_word;
+  for (int64_t panel = 0; panel < panels.count; ++panel) {
     const int32_t* const from = start == nullptr ? nullptr : start + panel * kPanel;
     int64_t row = 0;
     for (; row + kMostRows <= count; row += kMostRows)
       multiply_rows<Product, kMostRows>(rows, row, weights, from);
     for (; row + 4 <= count; row += 4) multiply_rows<Product, 4>(rows, row, weights, from);
     for (; row < count; ++row) multiply_rows<Product, 1>(rows, row, weights, from);
-    weights += rows.depth * kPanel;
+    weights += panels.depth * kPanel;
     rows.sums += kPanel;
   }
 }

@@ -11,18 +11,6 @@
 
 namespace tosim {
 
-/// Whether an operation is a RESCALE with scale32 between signed types, which the kernels cover.
-inline bool is_plain_rescale(const ElementOp& op) {
-  const auto is_plain = [](Type type, Scalar zero_point) {
-    return type == Type::int8
-               ? fits(type, zero_point.integer)
-               : (type == Type::int16 || type == Type::int32) && zero_point.integer == 0;
-  };
-  return op.function == ElementFunction::rescale && op.scale32 && !op.input_unsigned &&
-         !op.output_unsigned && is_plain(op.input_type, op.first) &&
-         is_plain(op.output_type, op.second);
-}
-
 /// The REQUIREs of apply_scale_32 that do not depend on the value.
 inline bool is_valid_scale(int64_t multiplier, int64_t shift) {
   return multiplier >= 0 && multiplier <= INT32_MAX && shift >= 2 && shift <= 62;
@@ -67,6 +55,64 @@ inline Scale<int32_t> scale_of(int64_t multiplier, int64_t valid_shift, bool rou
           .low_rounding = (rounds_in_high_word ? 0 : 2) + second_rounding,
           .negative_rounding = -2 * second_rounding,
           .forbidden_bits = shift >= 32 ? 0 : -(1 << (shift - 1))};
+}
+
+/// Any RESCALE between signed types, on 64-bit lanes. It has no branches, and sets bits of `faults`
+/// for whatever might fail a REQUIRE.
+class WideRescale {
+ public:
+  static bool covers(const ElementOp& op) {
+    const auto is_plain = [](Type type, Scalar zero_point) {
+      const bool is_wide = type == Type::int16 || type == Type::int32 || type == Type::int48;
+      return type == Type::int8 ? fits(type, zero_point.integer)
+                                : is_wide && zero_point.integer == 0;
+    };
+    return op.function == ElementFunction::rescale && !op.input_unsigned && !op.output_unsigned &&
+           is_plain(op.input_type, op.first) && is_plain(op.output_type, op.second);
+  }
+
+  explicit WideRescale(const ElementOp& op)
+      : input_zero_point_(op.first.integer),
+        output_zero_point_(op.second.integer),
+        low_(lowest(op.output_type)),
+        high_(highest(op.output_type)),
+        multiplier_bits_(op.scale32 ? INT32_MAX : INT16_MAX),
+        second_rounding_(op.scale32 && op.round ? 1 << 30 : 0),
+        limits_value_(op.scale32) {}
+
+  [[gnu::always_inline]] int64_t apply(int64_t value, int64_t multiplier, int64_t given_shift,
+                                       int32_t& faults) const {
+    const int64_t shift = std::clamp<int64_t>(given_shift, 2, 62);
+    const int64_t half = int64_t{1} << (shift - 1);
+    const int64_t centred = value - input_zero_point_;
+    const int64_t limit = limits_value_ ? std::min<int64_t>(half, int64_t{1} << 31) : INT64_MAX;
+    const int64_t second = shift > 31 ? second_rounding_ : 0;
+    const uint64_t product = static_cast<uint64_t>(centred) * static_cast<uint64_t>(multiplier);
+    const int64_t scaled =
+        static_cast<int64_t>(product + half + (centred < 0 ? -second : second)) >> shift;
+    const int64_t result = scaled + output_zero_point_;
+    const int64_t bad_bits = (shift ^ given_shift) | (multiplier & ~multiplier_bits_) |
+                             (scaled ^ static_cast<int32_t>(scaled)) |
+                             (result ^ static_cast<int32_t>(result));
+    faults |= static_cast<int32_t>(bad_bits != 0) |
+              static_cast<int32_t>((centred ^ (centred >> 63)) >= limit);
+    return std::min(std::max(result, low_), high_);
+  }
+
+ private:
+  int64_t input_zero_point_;
+  int64_t output_zero_point_;
+  int64_t low_;
+  int64_t high_;
+  int64_t multiplier_bits_;
+  int64_t second_rounding_;
+  bool limits_value_;
+};
+
+/// Whether it is one with scale32 between types of a word, which has the fastest kernel.
+inline bool is_plain_rescale(const ElementOp& op) {
+  return WideRescale::covers(op) && op.scale32 && op.input_type != Type::int48 &&
+         op.output_type != Type::int48;
 }
 
 }  // namespace tosim

@@ -14,7 +14,7 @@
 #include "model/isa/weight_format.h"
 #include "sim/effects/array_effects.h"
 #include "sim/effects/window_position.h"
-#include "sim/kernels/words-inl.h"
+#include "sim/kernels/runs-inl.h"
 
 #ifdef TOSIM_HAS_WORDS
 HWY_BEFORE_NAMESPACE();
@@ -23,34 +23,40 @@ namespace tosim::HWY_NAMESPACE {
 /// The quad product takes unsigned inputs. Flipping the top bit of an int8 adds this to it.
 constexpr uint8_t kUnsignedOffset = 0x80;
 
-/// Terms are uint8 for the quad product, int16 for the pair product, or float.
+/// Terms are uint8 for the quad product, int16 for the pair product, or else the codes of floats.
+using FloatCode = int32_t;
 template <typename Term>
-HWY_INLINE Term input_term(const MacCommand& mac, const uint8_t* bytes, int32_t zero_point) {
-  if constexpr (std::is_same_v<Term, float>) return load_scalar(mac.input_type, bytes).real();
-  if constexpr (std::is_same_v<Term, uint8_t>) return *bytes ^ kUnsignedOffset;
-  return static_cast<Term>(static_cast<int8_t>(*bytes) - zero_point);
-}
+constexpr bool kIsFloat = std::is_same_v<Term, FloatCode>;
 
 template <typename Term>
 HWY_INLINE void copy_inputs(const MacCommand& mac, const uint8_t* HWY_RESTRICT from, int64_t count,
                             Term* HWY_RESTRICT to) {
   const int64_t stride = mac.window.input_channel_stride;
-  const int32_t zero_point = mac.input_zero_point;
-  if (std::is_same_v<Term, float> && mac.input_type == Type::fp32 && stride == 4) {
-    std::memcpy(to, from, count * stride);
-  } else if (std::is_same_v<Term, uint8_t> && stride == 1) {
+  if constexpr (kIsFloat<Term>) {
+    load_run(mac.input_type, from, stride, count, to);
+  } else if constexpr (std::is_same_v<Term, uint8_t>) {
     // Whole vectors run over the end, where the SRAM has slack and later terms will overwrite.
     const hn::ScalableTag<uint8_t> tag;
-    for (int64_t index = 0; index < count; index += kWordBytes * kLanes) {
+    for (int64_t index = 0; index < count && stride == 1; index += kWordBytes * kLanes)
       hn::StoreU(hn::Xor(hn::LoadU(tag, from + index), hn::Set(tag, kUnsignedOffset)), tag,
-                 reinterpret_cast<uint8_t*>(to) + index);
-    }
+                 to + index);
+    for (int64_t index = 0; index < count && stride != 1; ++index)
+      to[index] = from[index * stride] ^ kUnsignedOffset;
+  } else if (mac.input_type == Type::int16) {
+    load_elements<int16_t>(from, stride, count, to);
   } else if (stride == 1) {
-    for (int64_t index = 0; index < count; ++index)
-      to[index] = input_term<Term>(mac, from + index, zero_point);
+    // Likewise.
+    const hn::ScalableTag<int16_t> tag;
+    const hn::Rebind<int8_t, decltype(tag)> bytes;
+    const auto zero_point = hn::Set(tag, static_cast<int16_t>(mac.input_zero_point));
+    for (int64_t index = 0; index < count; index += 2 * kLanes) {
+      const auto values = hn::LoadU(bytes, reinterpret_cast<const int8_t*>(from) + index);
+      hn::StoreU(hn::Sub(hn::PromoteTo(tag, values), zero_point), tag, to + index);
+    }
   } else {
     for (int64_t index = 0; index < count; ++index)
-      to[index] = input_term<Term>(mac, from + index * stride, zero_point);
+      to[index] =
+          static_cast<Term>(static_cast<int8_t>(from[index * stride]) - mac.input_zero_point);
   }
 }
 
@@ -85,60 +91,94 @@ void gather_row(const MacCommand& mac, const uint8_t* sram, const WindowPosition
 
 /// The weights of all input channels, from their first record on.
 template <typename Term>
-void unpack_pruned(const MacCommand& mac, const uint8_t* record, Term* terms, int64_t stride) {
+void unpack_pruned(const MacCommand& mac, const uint8_t* record, Term* terms) {
   const WeightFormat format = weight_format(mac);
   const int64_t weight_bytes = size_bytes(mac.weight_type);
   const int64_t slots = format.record_weights / kPruningGroup * kKeptOfGroup;
-  for (int64_t input = 0; input < mac.input_channels; ++input) terms[input * stride] = 0;
+  std::fill_n(terms, mac.input_channels, 0);
   for (int64_t first = 0; first < mac.input_channels; first += format.record_weights) {
     for (int64_t slot = 0; slot < slots; ++slot) {
-      Term& term = terms[(first + place_of_slot(record[format.record_bytes - 1], slot)) * stride];
-      if constexpr (std::is_same_v<Term, float>) {
-        term = load_scalar(mac.weight_type, record + slot * weight_bytes).real();
+      Term& term = terms[first + place_of_slot(record[format.record_bytes - 1], slot)];
+      const uint8_t* const bytes = record + slot * weight_bytes;
+      if (weight_bytes == 1) {
+        term = static_cast<Term>(static_cast<int8_t>(*bytes));
+      } else if (weight_bytes == 2) {
+        load_elements<int16_t>(bytes, 0, 1, &term);
       } else {
-        term = static_cast<Term>(static_cast<int8_t>(record[slot]));
+        load_elements<int32_t>(bytes, 0, 1, &term);
       }
     }
     record += format.record_bytes;
   }
 }
 
-/// Writes each channel's weights as terms, `channel_stride` apart and their own `term_stride`
-/// apart.
+/// Weights of 4 or 6 bits, from the one that lies `offset` after the first. Their sign is extended,
+/// which a float's code ignores.
 template <typename Term>
-void gather_weights(const MacCommand& mac, const uint8_t* sram, Term* HWY_RESTRICT terms,
-                    int64_t channel_stride, int64_t term_stride) {
-  const auto& [z, y, x] = mac.window.axes;
-  const bool is_bytes = !std::is_same_v<Term, float> && weight_format(mac).is_plain();
-  const auto* HWY_RESTRICT bytes = reinterpret_cast<const int8_t*>(sram + mac.weight_address);
+HWY_INLINE void unpack_bits(const MacCommand& mac, const uint8_t* HWY_RESTRICT packed,
+                            int64_t offset, int64_t stride, int64_t count, Term* HWY_RESTRICT to) {
+  const int bits = width_bits(mac.weight_type);
+  int64_t index = 0;
+  if (bits == 4 && stride == 1 && offset % 2 == 0) {
+    const auto* const pairs = reinterpret_cast<const int8_t*>(packed + offset / 2);
+    for (int64_t pair = 0; pair < count / 2; ++pair) {
+      to[2 * pair] = static_cast<Term>(static_cast<int8_t>(pairs[pair] << 4) >> 4);
+      to[2 * pair + 1] = static_cast<Term>(pairs[pair] >> 4);
+    }
+    index = count / 2 * 2;
+  }
+  for (; index < count; ++index) {
+    const int64_t bit = (offset + index * stride) * bits;
+    const uint8_t* const bytes = packed + (bit >> 3);
+    const int end = static_cast<int>(bit & 7) + bits;
+    const int32_t both = end > 8 ? bytes[0] | bytes[1] << 8 : bytes[0];
+    to[index] = static_cast<Term>((both << (32 - end)) >> (32 - bits));
+  }
+}
+
+/// `count` weights that are not pruned, `stride` apart from the one at `offset`.
+template <typename Term>
+HWY_INLINE void copy_weights(const MacCommand& mac, const uint8_t* sram, int64_t offset,
+                             int64_t stride, int64_t count, Term* HWY_RESTRICT to) {
+  const uint8_t* const weights = sram + mac.weight_address;
+  const int64_t bytes = size_bytes(mac.weight_type);
+  if (mac.packed_weights) {
+    unpack_bits(mac, weights, offset, stride, count, to);
+  } else if constexpr (kIsFloat<Term>) {
+    load_run(mac.weight_type, weights + offset * bytes, stride * bytes, count, to);
+  } else if (bytes == 1) {
+    load_elements<int8_t>(weights + offset, stride, count, to);
+  } else {
+    load_elements<int16_t>(weights + offset * bytes, stride * bytes, count, to);
+  }
   const int32_t zero_point = mac.weight_zero_point;
+  if (kIsFloat<Term> || zero_point == 0) return;
+  for (int64_t index = 0; index < count; ++index)
+    to[index] = static_cast<Term>(to[index] - zero_point);
+}
+
+/// Where the weights of a kernel position start, by its number in row-major order.
+inline int64_t weight_offset(const MacCommand& mac, int64_t tap) {
+  const auto& [z, y, x] = mac.window.axes;
+  return tap / x.kernel / y.kernel * mac.weight_kernel_strides[0] +
+         tap / x.kernel % y.kernel * mac.weight_kernel_strides[1] +
+         tap % x.kernel * mac.weight_kernel_strides[2];
+}
+
+/// Writes each channel's weights as a row of terms. The rows are `channel_stride` apart.
+template <typename Term>
+void gather_weights(const MacCommand& mac, const uint8_t* sram, Term* terms,
+                    int64_t channel_stride) {
   const int64_t count = mac.input_channels;
-  const int64_t stride = mac.weight_input_stride;
   for (int64_t tap = 0; tap < kernel_size(mac.window); ++tap) {
-    const int64_t tap_offset = tap / x.kernel / y.kernel * mac.weight_kernel_strides[0] +
-                               tap / x.kernel % y.kernel * mac.weight_kernel_strides[1] +
-                               tap % x.kernel * mac.weight_kernel_strides[2];
+    const int64_t tap_offset = weight_offset(mac, tap);
     for (int64_t channel = 0; channel < mac.window.channels; ++channel) {
       const int64_t offset = tap_offset + channel * mac.weight_output_stride;
-      Term* HWY_RESTRICT to = terms + channel * channel_stride + tap * count * term_stride;
+      Term* const to = terms + channel * channel_stride + tap * count;
       if (mac.sparse_group > 0) {
-        unpack_pruned(mac, sram + mac.weight_address + weight_format(mac).bytes_of(offset), to,
-                      term_stride);
-        continue;
-      }
-      if (is_bytes && stride == 1 && term_stride == 1) {
-        for (int64_t input = 0; input < count; ++input)
-          to[input] = static_cast<Term>(bytes[offset + input] - zero_point);
-        continue;
-      }
-      for (int64_t input = 0; input < count; ++input) {
-        const int64_t at = offset + input * stride;
-        if constexpr (std::is_same_v<Term, float>) {
-          to[input * term_stride] = weight_at(mac, sram, at).real();
-        } else {
-          to[input * term_stride] = static_cast<Term>(is_bytes ? bytes[at] - zero_point
-                                                               : weight_at(mac, sram, at).integer);
-        }
+        unpack_pruned(mac, sram + mac.weight_address + weight_format(mac).bytes_of(offset), to);
+      } else {
+        copy_weights(mac, sram, offset, mac.weight_input_stride, count, to);
       }
     }
   }
@@ -147,7 +187,7 @@ void gather_weights(const MacCommand& mac, const uint8_t* sram, Term* HWY_RESTRI
 /// Multiplies `terms`, which are in the order of the command's, by the scales of their blocks.
 /// `scale_of(tap, input)` gives those, and none for a tap that meets padding.
 template <typename ScaleOf>
-void apply_scales(const MacCommand& mac, float* terms, const ScaleOf& scale_of) {
+void apply_scales(const MacCommand& mac, int32_t* terms, const ScaleOf& scale_of) {
   const auto& [z, y, x] = mac.window.axes;
   for (int64_t number = 0; number < kernel_size(mac.window); ++number) {
     const KernelTap tap = {number / x.kernel / y.kernel, number / x.kernel % y.kernel,
@@ -156,13 +196,16 @@ void apply_scales(const MacCommand& mac, float* terms, const ScaleOf& scale_of) 
          input += kScaleBlock, terms += kScaleBlock) {
       const std::optional<Scalar> scale = scale_of(tap, input);
       if (!scale) continue;
-      for (int64_t index = 0; index < kScaleBlock; ++index) terms[index] *= scale->real();
+      const RealVector factor = all_reals(scale->real());
+      map_words(terms, kScaleBlock, [factor](WordVector values) HWY_ATTR {
+        return as_words(hn::Mul(as_reals(values), factor));
+      });
     }
   }
 }
 
 inline void scale_row(const MacCommand& mac, const uint8_t* sram, const WindowPosition& position,
-                      float* row) {
+                      int32_t* row) {
   apply_scales(mac, row, [&](const KernelTap& tap, int64_t input) -> std::optional<Scalar> {
     for (int axis = 0; axis < 3; ++axis) {
       if (tap[axis] < position.taps(axis).begin || tap[axis] >= position.taps(axis).end)
@@ -172,8 +215,8 @@ inline void scale_row(const MacCommand& mac, const uint8_t* sram, const WindowPo
   });
 }
 
-/// For what gather_weights() has written with a `term_stride` of 1.
-inline void scale_weights(const MacCommand& mac, const uint8_t* sram, float* terms,
+/// For what gather_weights() has written and decode_floats() has turned into values.
+inline void scale_weights(const MacCommand& mac, const uint8_t* sram, int32_t* terms,
                           int64_t channel_stride) {
   for (int64_t channel = 0; channel < mac.window.channels; ++channel) {
     apply_scales(mac, terms + channel * channel_stride, [&](const KernelTap& tap, int64_t input) {
