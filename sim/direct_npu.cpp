@@ -11,14 +11,9 @@ namespace tosim {
 namespace {
 
 void run_events(ProgramRun& run) {
-  try {
-    while (!run.end_cycle()) {
-      if (run.events().empty()) run.report_deadlock();
-      run.events().run_next_cycle();
-    }
-  } catch (const Error&) {
-    run.datapath().settle();  // The failure of an earlier command goes first.
-    throw;
+  while (!run.end_cycle()) {
+    if (run.events().empty()) run.report_deadlock();
+    run.events().run_next_cycle();
   }
 }
 

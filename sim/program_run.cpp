@@ -3,9 +3,11 @@
 #include <string>
 #include <utility>
 
+#include "model/base/cores.h"
 #include "model/isa/disassembly.h"
 #include "model/isa/encoding.h"
 #include "model/isa/validation.h"
+#include "model/numeric/unpredictable.h"
 #include "sim/effects/timed_effects.h"
 #include "sim/effects/whole_effects.h"
 
@@ -35,12 +37,15 @@ ProgramRun::ProgramRun(const Program& program, StreamPlace stream, const Config&
 }
 
 std::unique_ptr<Datapath> ProgramRun::make_datapath() {
+  if (options_.check_hazards && !options_.timing_only) {
+    // Going on past a REQUIRE is a choice of this thread alone.
+    const int64_t threads = goes_past_requires() ? 1 : options_.threads.value_or(usable_cores());
+    computations_.emplace(executor_, config_.tiles, threads);
+  }
+  Computations* const computations = computations_ ? &*computations_ : nullptr;
   if (wiring_of(options_) == Wiring::sockets)
-    return std::make_unique<TimedEffects>(executor_, config_, options_.timing_only);
-  auto effects = std::make_unique<WholeEffects>(executor_, options_.timing_only);
-  if (options_.second_thread && !options_.timing_only)
-    effects->use_second_thread([this] { report_progress(); });
-  return effects;
+    return std::make_unique<TimedEffects>(executor_, config_, options_.timing_only, computations);
+  return std::make_unique<WholeEffects>(executor_, options_.timing_only, computations);
 }
 
 Launch ProgramRun::launch() const {
@@ -65,8 +70,7 @@ int32_t ProgramRun::layer_at(int64_t offset) const {
 
 void ProgramRun::report_progress() const {
   if (!options_.on_progress) return;
-  const double fraction = processor_->fraction_done() * datapath_->fraction_settled();
-  options_.on_progress({.cycle = events_.now(), .fraction = fraction});
+  options_.on_progress({.cycle = events_.now(), .fraction = processor_->fraction_done()});
 }
 
 void ProgramRun::report_deadlock() const {
@@ -95,7 +99,6 @@ void ProgramRun::report_deadlock() const {
 }
 
 SimulationResult ProgramRun::take_result() {
-  datapath_->settle();
   if (hazards_) hazards_->finish();
   const int64_t cycles = *end_cycle();
   for (const Tile* tile : tiles_) {

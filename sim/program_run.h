@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/effects/computations.h"
 #include "sim/effects/executor.h"
 #include "sim/hazards/hazard_checker.h"
 #include "sim/simulate.h"
@@ -44,7 +45,6 @@ class ProgramRun final : public StreamHost {
 
   void admit(Issued& issued) override;
   int32_t layer_at(int64_t offset) const override;
-  void settle_values() override { datapath_->settle(); }
 
  private:
   std::unique_ptr<Datapath> make_datapath();
@@ -57,6 +57,7 @@ class ProgramRun final : public StreamHost {
   Recorder recorder_;
   EventQueue events_;
   Executor executor_;
+  std::optional<Computations> computations_;
   std::unique_ptr<Datapath> datapath_;
   std::optional<HazardChecker> hazards_;
   const CommandProcessor* processor_ = nullptr;

@@ -52,7 +52,8 @@ struct SimulationOptions {
   bool timing_only = false;
   std::optional<Wiring> wiring;  ///< By default direct for a timing-only run, and else sockets.
   bool check_hazards = true;
-  bool second_thread = true;  ///< For the values, with direct wiring.
+  /// For the values of a run with the hazard check; by default, one on each core.
+  std::optional<int64_t> threads;
   bool record_events = false;
   bool record_waveforms = false;  ///< The events, with the queues' depths and the semaphores.
   bool capture_tensors = false;   ///< Keeps the values of Program::intermediates.

@@ -14,8 +14,12 @@ bool is_transfer(const Command& command) { return command.queue.unit >= kFirstDm
 
 }  // namespace
 
-TimedEffects::TimedEffects(Executor& executor, const Config& config, bool timing_only)
-    : executor_(executor), timing_only_(timing_only), results_(config.tiles * kFirstDmaUnit) {}
+TimedEffects::TimedEffects(Executor& executor, const Config& config, bool timing_only,
+                           Computations* computations)
+    : executor_(executor),
+      timing_only_(timing_only),
+      computations_(computations),
+      results_(config.tiles * kFirstDmaUnit) {}
 
 std::deque<TimedEffects::PendingResult>& TimedEffects::results_of(Queue queue) {
   return results_[queue.tile * kFirstDmaUnit + queue.unit];
@@ -24,6 +28,7 @@ std::deque<TimedEffects::PendingResult>& TimedEffects::results_of(Queue queue) {
 void TimedEffects::start(const Issued& issued) {
   if (is_skipped(issued.command)) return;
   if (is_transfer(issued.command)) return executor_.check_transfer(issued.index, issued.command);
+  if (computations_ != nullptr) return computations_->start(issued.index, issued.command);
   compute(issued);
 }
 
@@ -46,6 +51,8 @@ void TimedEffects::retire(const Issued& issued) {
   if (is_skipped(issued.command)) return;
   if (is_transfer(issued.command)) {
     executor_.finish_transfer(issued.index, issued.command);
+  } else if (computations_ != nullptr) {
+    computations_->finish(issued.command.queue);
   } else {
     std::deque<PendingResult>& results = results_of(issued.command.queue);
     write_places(results.front().places, results.front().bytes);

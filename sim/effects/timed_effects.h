@@ -1,7 +1,8 @@
 // The values under socket wiring, where they change when the hardware would change them. A DMA
 // command moves its bytes burst by burst. A computation reads its operands when it starts, and its
 // results are in the SRAM only once it has retired; until then their place holds other bytes. So a
-// command that starts too early reads wrong ones.
+// command that starts too early reads wrong ones. In a program that is checked for hazards none
+// does, so there the host may take all the time in between.
 #pragma once
 
 #include <cstdint>
@@ -9,23 +10,23 @@
 #include <vector>
 
 #include "model/isa/access.h"
-#include "sim/effects/executor.h"
+#include "sim/effects/computations.h"
 #include "sim/timing/datapath.h"
 
 namespace tosim {
 
 class TimedEffects final : public Datapath {
  public:
-  /// With `timing_only`, only the computations that affect timing are done.
-  TimedEffects(Executor& executor, const Config& config, bool timing_only);
+  /// With `timing_only`, only the computations that affect timing are done. `computations` are only
+  /// for a program that is checked for hazards.
+  TimedEffects(Executor& executor, const Config& config, bool timing_only,
+               Computations* computations);
 
   void start(const Issued& issued) override;
   void retire(const Issued& issued) override;
 
   bool bursts_carry_bytes() const override { return true; }
-  void settle() override {}
   uint8_t* sram(int32_t tile) override { return executor_.sram(tile); }
-  double fraction_settled() const override { return 1; }
 
  private:
   /// What a computation has made, and where that is to go.
@@ -42,6 +43,7 @@ class TimedEffects final : public Datapath {
 
   Executor& executor_;
   bool timing_only_;
+  Computations* computations_;
   std::vector<std::deque<PendingResult>> results_;  // For each array and vector unit, oldest first.
   std::vector<uint8_t> unfinished_;
 };

@@ -63,18 +63,18 @@ TEST(Control, AnOverflowEarlyInALongProgramIsWhatStopsIt) {
   graph.output(graph.add(OpKind::add, {input, graph.constant_of(Type::int32, {1}, {INT32_MAX})},
                          Type::int32, {4096}));
   const Model model{.graph = graph.finish()};
-  const auto message = [&](bool second_thread) {
+  const auto message = [&](int64_t threads) {
     try {
       run_model(model, config_with({"sram.size=256"}),
-                {.simulation = {.wiring = Wiring::direct, .second_thread = second_thread}});
+                {.simulation = {.wiring = Wiring::direct, .threads = threads}});
     } catch (const Error& error) {
       EXPECT_EQ(error.failure(), Failure::unpredictable);
       return std::string(error.what());
     }
     return std::string();
   };
-  EXPECT_NE(message(true), "");
-  EXPECT_EQ(message(true), message(false));
+  EXPECT_NE(message(1), "");
+  EXPECT_EQ(message(1), message(3));
 }
 
 TEST(Control, AVariableKeepsItsValueFromOneInferenceToTheNext) {

@@ -1,7 +1,6 @@
 #include "tools/driver/workers.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -15,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/base/cores.h"
 #include "model/base/error.h"
 
 namespace tosim {
@@ -56,11 +56,6 @@ void send_text(int socket, const std::string& text) {
     _exit(1);
   }
   _exit(0);
-}
-
-int64_t core_count() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 }  // namespace
@@ -109,7 +104,7 @@ class Worker {
 };
 
 WorkerPool::WorkerPool(int64_t workers, Work work)
-    : most_workers_(workers > 0 ? workers : core_count()), work_(std::move(work)) {}
+    : most_workers_(workers > 0 ? workers : usable_cores()), work_(std::move(work)) {}
 
 WorkerPool::~WorkerPool() = default;
 

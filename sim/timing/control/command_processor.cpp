@@ -173,7 +173,6 @@ void CommandProcessor::run_branch(const BranchCommand& branch) {
   bool jumps = branch.when == BranchCommand::When::always;
   if (branch.when == BranchCommand::When::if_false) {
     if (!has_asked) {
-      host_.settle_values();
       fetch_.fetch_condition(branch.condition_address, layer);
       return enter(State::awaiting_condition);
     }

@@ -29,8 +29,6 @@ class StreamHost {
   virtual void admit(Issued& issued) = 0;
   /// For the books alone: the layer of a command that has not arrived yet.
   virtual int32_t layer_at(int64_t offset) const = 0;
-  /// Makes sure that the memory has the results of all the commands that have retired.
-  virtual void settle_values() = 0;
 };
 
 /// What a run is started with.

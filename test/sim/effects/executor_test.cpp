@@ -1,15 +1,14 @@
-// The executor, the capture of its blocks, and the queue that feeds it.
+// The executor, the capture of its blocks, and the threads that share its work.
 #include "sim/effects/executor.h"
 
 #include <gtest/gtest.h>
 
 #include <array>
-#include <atomic>
-#include <stdexcept>
 #include <vector>
 
 #include "model/isa/encoding.h"
-#include "sim/effects/effect_queue.h"
+#include "sim/effects/command_parts.h"
+#include "sim/effects/computations.h"
 #include "sim/effects/program_dram.h"
 #include "test/support/expect_failure.h"
 
@@ -142,55 +141,35 @@ TEST_F(Execution, ABlockOfTheWrongSizeIsAFault) {
                  [&] { executor.execute(0, fill(0, Type::int32, 7, 3)); });
 }
 
-TEST_F(Execution, TheQueueAppliesEveryCommandInOrder) {
-  EffectQueue queue(executor, [] {});
-  // Each command counts on from the one before. The counts are below and far above a batch.
-  int64_t pushed = 0;
-  for (const int64_t count : {3, 3001}) {
-    for (; pushed < count; ++pushed) queue.push(pushed, increment(4 * pushed, 4 * pushed + 4));
-    queue.drain();
-    EXPECT_EQ(int32_at(0, 4 * count), count);
-    EXPECT_EQ(queue.fraction_applied(), 1);
-  }
+TEST_F(Execution, ComputationsOfOneUnitKeepTheirOrderOnManyThreads) {
+  // Each counts on from the one before, and is large enough to be handed to another thread.
+  constexpr int64_t kCount = 2000;
+  Computations computations(executor, /*tiles=*/4, /*threads=*/3);
+  for (int64_t index = 0; index < 50; ++index)
+    computations.start(index, increment(4 * kCount * index, 4 * kCount * (index + 1), kCount));
+  for (int64_t index = 0; index < 50; ++index) computations.finish({.unit = kVectorUnit});
+  EXPECT_EQ(int32_at(0, 4 * kCount * 51 - 4), 50);
 }
 
-TEST_F(Execution, TheQueueReportsTheFirstFailureAndAppliesNothingAfterIt) {
-  EffectQueue queue(executor, [] {});
-  expect_failure(Failure::fault, {"command 40 "}, [&] {
-    for (int64_t index = 0; index < 200; ++index)
-      queue.push(index,
-                 index % 50 == 40 ? square(0, {.first = false}) : fill(0, Type::int32, index));
-    queue.drain();
-  });
-  EXPECT_EQ(int32_at(0, 0), 39);
+TEST_F(Execution, ComputationsReportTheFailureThatStartedFirst) {
+  Computations computations(executor, /*tiles=*/4, /*threads=*/3);
+  computations.start(7, square(2, {.first = false}, 30000));
+  computations.start(8, square(1, {.first = false}, 30000));
+  expect_failure(Failure::fault, {"command 7 "},
+                 [&] { computations.finish({.tile = 1, .unit = kMacUnit}); });
 }
 
-/// A write does not return until the gate is open.
-class GatedDram final : public Dram {
- public:
-  void read(int64_t /*address*/, std::span<uint8_t> /*bytes*/) override {}
-  void write(int64_t /*address*/, std::span<const uint8_t> /*bytes*/) override {
-    is_open_.wait(false);
-  }
-  void open() {
-    is_open_ = true;
-    is_open_.notify_all();
-  }
-
- private:
-  std::atomic<bool> is_open_ = false;
-};
-
-TEST(EffectQueue, LetsItsCallerGiveUpWhileItWaits) {
-  const Program program;
-  GatedDram dram;
-  Executor executor(program, dram);
-  EffectQueue queue(executor, [] { throw std::logic_error("interrupted"); });
-  for (int64_t index = 0; index < 100; ++index)
-    queue.push(index, {.operation = FillCommand{.run_bytes = 1}});
-  EXPECT_THROW(queue.drain(), std::logic_error);
-  EXPECT_LT(queue.fraction_applied(), 1);
-  dram.open();
+TEST(CommandParts, ALargeProductIsCutAlongItsLongestAxis) {
+  MacCommand mac{.window = {.channels = 128, .output_address = 1000}, .input_channels = 128};
+  mac.window.axes[1] = {.outputs = 100, .stride = 2, .origin = -1, .output_stride = 512};
+  const std::vector<Command> parts = cut_into_parts({.operation = mac}, 8);
+  ASSERT_EQ(parts.size(), 3);  // Each has at least 30 positions.
+  const Window& last = std::get<MacCommand>(parts[2].operation).window;
+  EXPECT_EQ(last.axes[1].outputs, 34);
+  EXPECT_EQ(last.axes[1].origin, -1 + 66 * 2);
+  EXPECT_EQ(last.output_address, 1000 + 66 * 512);
+  mac.carry.last = false;
+  EXPECT_TRUE(cut_into_parts({.operation = mac}, 8).empty());
 }
 
 }  // namespace

@@ -5,23 +5,14 @@
 #include <vector>
 
 #include "sim/effects/vector_effects.h"
-#include "sim/kernels/instruction_set.h"
 #include "sim/kernels/kernels.h"
+#include "test/sim/kernels/kernel_bench.h"
 #include "test/support/random.h"
 #include "test/support/running.h"
 #include "tosa/graph/graph_builder.h"
 
 namespace tosim {
 namespace {
-
-template <typename Test>
-void on_every_target(const Test& test) {
-  for (int set = 0, best = static_cast<int>(instruction_set()); set <= best; ++set) {
-    SCOPED_TRACE(set);
-    instruction_set() = static_cast<InstructionSet>(set);
-    test();
-  }
-}
 
 TEST(Kernels, EqualThePlainLoopOnFullRangeData) {
   int tuned = 0;
@@ -153,37 +144,15 @@ TEST(Kernels, DeclineAnElementWiseStepExactlyWhenItFailsARequire) {
   });
 }
 
-TEST(Kernels, PoolAsThePlainLoop) {
-  on_every_target([] {
-    Random random(3);
-    for (int trial = 0; trial < 20; ++trial) {
-      const int64_t channels = random.between(1, 70);
-      PoolCommand pool{
-          .op = {.function = random.pick({ReduceFunction::maximum, ReduceFunction::average}),
-                 .accumulator_type = Type::int32,
-                 .input_zero_point = random.pick({-128, 0, 127})},
-          .window = {.channels = channels,
-                     .input_channel_stride = 1,
-                     .output_address = 500,
-                     .output_channel_stride = 1}};
-      pool.window.axes[1] = {.outputs = 3,
-                             .kernel = 3,
-                             .stride = 2,
-                             .origin = -1,
-                             .inputs = 5,
-                             .input_stride = channels,
-                             .output_stride = channels};
-      std::vector<uint8_t> plain(1000);
-      for (uint8_t& byte : plain) byte = random.between(0, 255);
-      std::vector<uint8_t> fast = plain;
-      int64_t element = 0;
-      run_pool(pool, plain.data(), element);
-      ASSERT_TRUE(run_pool_tuned(pool, fast.data()));
-      EXPECT_TRUE(fast == plain) << trial;
-      pool.carry.last = false;
-      EXPECT_FALSE(run_pool_tuned(pool, fast.data()));
-    }
-  });
+TEST(Kernels, GiveTheSameOutputsOnAnyNumberOfThreads) {
+  const Model model = load_model("builtin:conv,height=24,width=24,channels=32,filters=32");
+  for (const Wiring wiring : {Wiring::sockets, Wiring::direct}) {
+    const auto output = [&](int64_t threads) {
+      const RunOptions options{.simulation = {.wiring = wiring, .threads = threads}};
+      return run_model(model, config_with({"tiles=2"}), options).result.outputs.at(0).data;
+    };
+    EXPECT_TRUE(std::ranges::equal(output(1).span(), output(6).span()));
+  }
 }
 
 TEST(Kernels, GiveWholeGraphsTheInterpretersBits) {
