@@ -9,6 +9,16 @@
 #include "model/base/spelling.h"
 
 namespace tosim {
+namespace {
+
+bool is_nested_past(const nlohmann::json& json, int depth) {
+  if (depth < 0) return true;
+  return json.is_structured() && std::any_of(json.begin(), json.end(), [&](const auto& value) {
+           return is_nested_past(value, depth - 1);
+         });
+}
+
+}  // namespace
 
 nlohmann::json parse_json_object(const Bytes& content, const std::string& path) {
   using Json = nlohmann::json;
@@ -25,13 +35,11 @@ nlohmann::json parse_json_object(const Bytes& content, const std::string& path) 
     if (trim(text).front() != '{' && line != std::string::npos)
       std::replace_if(
           untitled.data(), untitled.data() + line, [](char c) { return c != '\n'; }, ' ');
-    const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-      if (depth > limits::kYamlNesting)
-        fail(Failure::bad_input, "{} is past the limit of {} nested values", path,
-             limits::kYamlNesting);
-      return true;
-    };
-    Json json = Json::parse(untitled, limit_depth);
+    // The parser needs no stack. Its callback could limit the depth, but takes quadratic time.
+    Json json = Json::parse(untitled);
+    if (is_nested_past(json, limits::kYamlNesting))
+      fail(Failure::bad_input, "{} is past the limit of {} nested values", path,
+           limits::kYamlNesting);
     if (!json.is_object()) fail(Failure::bad_input, "{} must hold a JSON object", path);
     Json folded = Json::object();
     for (auto& [key, value] : json.items()) folded[fold_name(key)] = std::move(value);

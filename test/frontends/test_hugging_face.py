@@ -51,6 +51,14 @@ def test_a_small_model_of_each_family_equals_the_interpreter(tosim, family):
         assert "each equals the reference interpreter's" in run.stdout
 
 
+def test_values_may_be_many_but_not_deep(tosim):
+    path = config(tosim, "llama", **SMALL, id2label=[{}] * 500_000)
+    assert tosim.stats(path, "--timing-only")["macs"] > 0
+    deep = "[" * 500_000 + "]" * 500_000
+    tosim.write(path, f'{{"model_type": "llama", "id2label": {deep}}}')
+    tosim.refuses("run", path, saying=["limit of 32 nested values"])
+
+
 def test_a_token_takes_only_its_own_experts(tosim):
     def macs(active):
         path = config(tosim, "mixtral", **SMALL, num_local_experts=8, num_experts_per_tok=active)
