@@ -2,17 +2,19 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from operator_cases import CASES
 from operator_cases.case import set_attribute, set_values
-from operator_cases.files import assert_outputs, write_case
+from operator_cases.files import assert_outputs, graph_text, write_case
 from operator_cases.graph import (
     Block,
     Graph,
     Operator,
     Storage,
+    constant,
     drawn,
     one_operator,
     result,
@@ -98,6 +100,17 @@ def test_a_shape_that_is_divided_by_zero_is_unpredictable(tosim):
     change = set_values("second", 0, "25 is divided by zero")
     write_case(change.apply(case.graph), tosim.folder)
     tosim.refuses("run", "desc.json", code=UNPREDICTABLE, saying=[change.saying])
+
+
+@pytest.mark.parametrize("version", ["0.90", "1.1"])
+def test_a_shape_cannot_be_doubled_without_end(tosim, version):
+    shapes = [tensor(f"shape{power}", "shape", [1] * 2**power) for power in range(12)]
+    shapes[0] = constant("shape0", "shape", [1])
+    joins = [Operator("CONCAT_SHAPE", [half, half], [whole]) for half, whole in pairwise(shapes)]
+    x, y = tensor("x", "int8", [1]), result("int8", [1])
+    block = Block("main", [x], [*joins, Operator("IDENTITY", [x], [y])], [y])
+    path = tosim.write("graph.json", graph_text(Graph(block, version=version)))
+    tosim.refuses("run", path, saying=["'shape11' is past the limit of 1024 values"])
 
 
 def test_block_scaled_weights_cost_their_bits_and_a_byte_for_each_block(tosim):

@@ -256,6 +256,7 @@ class GraphReader {
         subject.output().type != Type::shape)
       return false;
     check_tensor(subject.output());
+    require_short_shape(subject.output());
     std::vector<Scalar> joined;
     for (size_t number = 0; number < op.inputs.size() && op.kind != OpKind::dim; ++number) {
       const Tensor& input = subject.input(number);

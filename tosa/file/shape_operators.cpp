@@ -11,9 +11,13 @@
 #include "model/base/spelling.h"
 #include "model/numeric/element_op.h"
 #include "model/tensor/elements.h"
+#include "tosa/rules/subject.h"
 
 namespace tosim {
 namespace {
+
+/// No operator takes more than two values for each axis, so this leaves ample room.
+constexpr int64_t kMostShapeValues = 1024;
 
 class ShapeFolder {
  public:
@@ -26,6 +30,7 @@ class ShapeFolder {
     const Shape values = result();
     Tensor& output = graph_.tensors[op_.outputs[0]];
     error_if(output.type != Type::shape, "its output must be a shape");
+    require_short_shape(output);
     error_if(
         output.count() != std::ssize(values),
         fmt::format("its output has {} values, and must have {}", output.count(), values.size()));
@@ -58,6 +63,7 @@ class ShapeFolder {
     const Tensor& tensor = graph_.tensors[op_.inputs[number]];
     error_if(tensor.type != type, fmt::format("{} is {}, and must be {}", quote(tensor.name),
                                               name_of(tensor.type), name_of(type)));
+    require_short_shape(tensor);
     if (tensor.data.empty() && tensor.count() != 0) {
       refuse(Failure::bad_input,
              fmt::format("{} must be a constant; tosim lacks TOSA's dynamic extension",
@@ -185,6 +191,12 @@ class ShapeFolder {
 
 bool is_shape_operator(std::string_view name) {
   return name == "DIM" || (name.ends_with("_SHAPE") && name != "CONST_SHAPE");
+}
+
+void require_short_shape(const Tensor& shape) {
+  if (bounded_count(shape.shape) <= kMostShapeValues) return;
+  fail(Failure::bad_input, "the shape {} is past the limit of {} values", quote(shape.name),
+       kMostShapeValues);
 }
 
 void fold_shape_operator(Graph& graph, const Operator& op, const Fields& entry) {
