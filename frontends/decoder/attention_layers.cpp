@@ -6,6 +6,8 @@
 #include <cmath>
 #include <vector>
 
+#include "tosa/graph/structure.h"
+
 namespace tosim::workloads {
 namespace {
 
@@ -83,6 +85,7 @@ std::optional<TensorId> SelfAttention::mask_of(const Chunk& chunk, int64_t windo
   if (chunk.queries == 1) return std::nullopt;
   const Shape shape = {step_.batch * decoder_.kv_heads,
                        decoder_.heads / decoder_.kv_heads * chunk.queries, chunk.keys};
+  check_tensor({"mask", Type::boolean, shape});
   const auto positions = [&](const Shape& of, int64_t first, int64_t period) {
     std::vector<double> values(element_count(of));
     for (int64_t index = 0; index < std::ssize(values); ++index)

@@ -124,6 +124,7 @@ def test_a_model_that_is_too_large_names_what_it_does_not_fit(tosim):
         ("ffn=100,weights=mxfp4", "100 inputs"),
         ("heads=3", "multiple"),
         ("tokens=0", "tokens"),
+        ("width=8192,heads=4096,kv_heads=1,batch=120,tokens=1024", "tensor 'mask'"),
     ],
 )
 def test_an_impossible_model_is_refused_with_its_cause(tosim, keys, saying):
