@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstring>
 #include <memory>
 
 #include "model/base/error.h"
@@ -72,8 +73,18 @@ int size_of(const Bytes& content) {
   return static_cast<int>(std::min<int64_t>(content.size(), INT_MAX));
 }
 
-[[noreturn]] void refuse_damaged_image(const std::string& path) {
-  fail(Failure::bad_input, "{} is a truncated or damaged image: {}", path, stbi_failure_reason());
+[[noreturn]] void refuse_damaged_image(const std::string& path, const char* reason) {
+  fail(Failure::bad_input, "{} is a truncated or damaged image: {}", path, reason);
+}
+
+/// The decoder would take its missing pixels for black.
+bool is_cut_bmp(const Bytes& content) {
+  constexpr int64_t kSizeOffset = 2;
+  uint32_t stated_bytes = 0;
+  if (content.data()[0] != 'B' || content.size() < kSizeOffset + int64_t{sizeof stated_bytes})
+    return false;
+  std::memcpy(&stated_bytes, content.data() + kSizeOffset, sizeof stated_bytes);
+  return content.size() < stated_bytes;
 }
 
 std::vector<uint8_t> resized_pixels(const Bytes& content, const std::string& path,
@@ -87,7 +98,7 @@ std::vector<uint8_t> resized_pixels(const Bytes& content, const std::string& pat
       stbi_load_from_memory(content.data(), size_of(content), &width, &height, &stored_channels,
                             layout.channels),
       stbi_image_free);
-  if (!stored) refuse_damaged_image(path);
+  if (!stored) refuse_damaged_image(path, stbi_failure_reason());
   std::vector<uint8_t> pixels(int64_t{layout.height} * layout.width * layout.channels);
   if (width == layout.width && height == layout.height) {
     std::copy_n(stored.get(), pixels.size(), pixels.begin());
@@ -111,8 +122,10 @@ Shape image_size(const Bytes& content, const std::string& path) {
   int height = 0;
   int channels = 0;
   if (stbi_info_from_memory(content.data(), size_of(content), &width, &height, &channels) == 0)
-    refuse_damaged_image(path);
-  return {std::abs(height), width};  // A BMP may count its rows from the top.
+    refuse_damaged_image(path, stbi_failure_reason());
+  if (width <= 0 || height == 0) refuse_damaged_image(path, "it has no pixels");
+  if (is_cut_bmp(content)) refuse_damaged_image(path, "it is shorter than its header says");
+  return {std::abs(int64_t{height}), width};  // A BMP may count its rows from the top.
 }
 
 std::vector<std::string> pixel_range_names() {

@@ -176,6 +176,34 @@ def test_a_truncated_model_is_refused(tosim, kept):
     )
 
 
+@pytest.mark.parametrize(
+    ("kind", "operands", "attributes"),
+    [
+        ("Resize", [IMAGE, "", [1.0, 1, 1e8, 1]], {"mode": "cubic"}),
+        ("Pad", [IMAGE, [0, 0, 0, 2**30, 0, 0, 0, 0]], {"mode": "edge"}),
+        ("OneHot", [IMAGE, 2**30, [0.0, 1]], {}),
+        ("ConvTranspose", [IMAGE, np.ones((3, 1, 2, 2))], {"dilations": [2**15, 2**15]}),
+        ("Slice", [(2**31,), [0], [2**31], [0], [2]], {}),
+        ("ConstantOfShape", [[2**15, 2**16]], {}),
+        ("Range", [0, 2**30, 1], {}),
+    ],
+)
+def test_a_size_past_the_limit_is_refused_before_any_work_for_it(tosim, kind, operands, attributes):
+    b = Builder()
+    named = [b.input(each) if isinstance(each, tuple) else each for each in operands]
+    b.add(kind, *named, **attributes)
+    tosim.refuses("run", saved(tosim, b), saying=["needs a tensor", "limit of 4294967296 bytes"])
+
+
+def test_steps_and_groups_are_counted_before_they_are_made(tosim):
+    b = Builder()
+    b.add("GRU", b.input((2**21, 1, 1)), b.weights(1, 3, 1), b.weights(1, 3, 1), hidden_size=1)
+    tosim.refuses("run", saved(tosim, b), saying=["limit of 1000000 operators"])
+    b = Builder()
+    b.add("Conv", b.input((1, 2**19, 1, 1)), b.weights(6, 2, 1, 1), group=2)
+    tosim.refuses("run", saved(tosim, b), saying=["6 cannot have 262144 equal parts"])
+
+
 def test_a_difference_is_reported_with_the_first_layer_that_has_it(tosim):
     """A graph holds an int64 in 32 bits, so this product wraps where the framework's does not."""
     b = Builder()
@@ -206,6 +234,19 @@ def test_a_picture_is_resized_and_spans_a_models_bytes(tosim):
     assert np.allclose(np.load(tosim.folder / "out/y.npy"), [200, 100, 0], atol=2)
     tosim.write("flat.jpg", (tosim.folder / "flat.jpg").read_bytes()[:20])
     tosim.refuses("run", "model.onnx", "-i", "flat.jpg", saying=["damaged image"])
+
+
+def test_a_picture_needs_all_its_pixels(tosim):
+    Image.new("RGB", (8, 8)).save(tosim.folder / "whole.bmp")
+    whole = (tosim.folder / "whole.bmp").read_bytes()
+    width, height = 18, 22  # Where the header has them.
+    for content, reason in (
+        (whole[:width] + bytes(4) + whole[width + 4 :], "no pixels"),
+        (whole[:height] + bytes(4) + whole[height + 4 :], "no pixels"),
+        (whole[:-10], "shorter than its header says"),
+    ):
+        picture = tosim.write("damaged.bmp", content)
+        tosim.refuses("run", "builtin:conv,channels=3", "-i", picture, saying=[reason])
 
 
 def test_python_takes_the_same_options(tosim):

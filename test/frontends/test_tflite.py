@@ -4,21 +4,8 @@ import re
 
 import numpy as np
 import pytest
-import tflite_operators as uses
 from tflite_models import Builder
-
-OF_ALL = [uses.products, uses.pools, uses.arithmetic, uses.softmax, uses.computed_shape]
-OF_BYTES = [*OF_ALL, uses.resizes, uses.functions, uses.positions, uses.backwards]
-USES = {
-    "uint8": [*OF_BYTES, uses.unequal_concatenation, uses.casts],
-    "int8": [*OF_BYTES, uses.scales_for_each_channel, uses.gelus, uses.lstm],
-    "int16": [*OF_ALL, uses.scales_for_each_channel, uses.batch_of_products],
-    "float32": [
-        *OF_BYTES,
-        *(uses.casts, uses.half_weights, uses.int8_weights, uses.transposed_with_bias),
-        *(uses.spectrum, uses.lstm, uses.svdf, uses.gelus, uses.along_an_axis),
-    ],
-}
+from tflite_operators import USES
 
 
 @pytest.fixture(autouse=True)
@@ -63,6 +50,13 @@ def test_a_tflite_model_gives_tflites_output(tosim, shared, network):
 )
 def test_a_public_model_agrees_with_litert(tosim, shared, name):
     assert "None of the" in tosim("run", shared / f"models/{name}.tflite", "--compare", "-q").stdout
+
+
+def test_a_size_past_the_limit_is_refused_before_litert_runs_the_model(tosim):
+    builder = Builder("float32")
+    x = builder.input((2**15, 2**16))
+    builder.add("RELU", [x], (2**15, 2**16))
+    tosim.refuses("run", saved(tosim, builder), saying=["needs a tensor of shape [32768, 65536]"])
 
 
 def test_a_local_response_norm_reaches_both_ways(tosim):

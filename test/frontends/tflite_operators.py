@@ -203,3 +203,17 @@ def svdf(b):
     x, features, times = b.input((2, 5)), b.weights((6, 5)), b.weights((6, 4))
     state = b.tensor((2, 24), isVariable=True)
     b.add("SVDF", [x, features, times, b.weights((3,)), state], (2, 3), "SVDF", rank=2)
+
+
+OF_ALL = [products, pools, arithmetic, softmax, computed_shape]
+OF_BYTES = [*OF_ALL, resizes, functions, positions, backwards]
+USES = {
+    "uint8": [*OF_BYTES, unequal_concatenation, casts],
+    "int8": [*OF_BYTES, scales_for_each_channel, gelus, lstm],
+    "int16": [*OF_ALL, scales_for_each_channel, batch_of_products],
+    "float32": [
+        *OF_BYTES,
+        *(casts, half_weights, int8_weights, transposed_with_bias),
+        *(spectrum, lstm, svdf, gelus, along_an_axis),
+    ],
+}

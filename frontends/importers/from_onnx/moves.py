@@ -10,6 +10,7 @@ from ..refusal import Unsupported
 from ..tosa import layout
 from ..tosa.arithmetic import cast, select
 from ..tosa.graph import Shape, Tensor, elementwise, reshape
+from ..tosa.limits import require_size
 from ..tosa.quantized import stored_values
 from .node import Lowering, Node
 from .quantization import byte_scaling, requantized
@@ -114,6 +115,8 @@ def pad(node: Node) -> Known:
         axis = value.axis(number)
         kept = np.arange(max(0, -before), tensor.shape[axis] - max(0, -after))
         width = (max(0, before), max(0, after))
+        padded = layout.with_extent(tensor.shape, axis, len(kept) + sum(width))
+        require_size(node.graph.origin, tensor.dtype, padded)
         if mode == "constant":
             widths[axis] = width
         tensor = layout.take(
@@ -212,6 +215,7 @@ def one_hot(node: Node) -> Known:
     indices = cast(indices, np.int32)
     axis = node.attribute("axis", -1) % (indices.rank + 1)
     wrapped = reshape(select(indices < 0, indices + depth, indices), (*indices.shape, 1))
+    require_size(node.graph.origin, choices.tensor.dtype, (*indices.shape, depth))
     is_hot = layout.move_axis(elementwise("EQUAL", wrapped, np.arange(depth)), -1, axis)
     cold, hot = layout.split(choices.tensor, 0, 2)
     return choices.holding_plain(select(is_hot, hot, cold))

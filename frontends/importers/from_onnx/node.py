@@ -10,7 +10,11 @@ from onnx.reference import ReferenceEvaluator
 
 from ..refusal import Unsupported
 from ..tosa.graph import Array, Graph
+from ..tosa.limits import require_size
 from .values import Known, QuantizedArray, Value, from_array
+
+# Their constant operands state how large their result is.
+GROWING = ("ConstantOfShape", "Expand", "OneHot", "Pad", "Range", "Resize", "Tile")
 
 
 @dataclass
@@ -88,6 +92,19 @@ class Node:
         readers = self.scope.readers.get(self.proto.output[0], [])
         return Node(readers[0], self.scope) if len(readers) == 1 and readers[0] else None
 
+    def _require_result_size(self, feeds: dict[str, Array]) -> None:
+        constants = [onnx.numpy_helper.from_array(value, name) for name, value in feeds.items()]
+        result = onnx.ValueInfoProto(name=self.proto.output[0])
+        graph = onnx.helper.make_graph([self.proto], "", [], [result], constants)
+        opsets = [onnx.helper.make_opsetid("", self.scope.opset)]
+        model = onnx.shape_inference.infer_shapes(
+            onnx.helper.make_model(graph, opset_imports=opsets)
+        )
+        inferred = model.graph.output[0].type.tensor_type
+        if inferred.elem_type:
+            dtype = onnx.helper.tensor_dtype_to_np_dtype(inferred.elem_type)
+            require_size(result.name, dtype, (each.dim_value for each in inferred.shape.dim))
+
     def evaluate(self, first_input: Array | None = None) -> list[Array]:
         """With ONNX's own reference, on constants."""
         feeds = {
@@ -98,6 +115,8 @@ class Node:
         # Only a function tells the reference which opset the operator is of.
         opsets = [onnx.helper.make_opsetid("", self.scope.opset)]
         outputs = [name for name in self.proto.output if name]
+        if self.kind in GROWING:
+            self._require_result_size(feeds)
         evaluator = ReferenceEvaluator(
             onnx.helper.make_function("", "", list(feeds), outputs, [self.proto], opsets)
         )

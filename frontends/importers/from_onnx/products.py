@@ -11,6 +11,7 @@ from ..tosa import windows
 from ..tosa.arithmetic import cast, reduce
 from ..tosa.graph import Array, Shape, Tensor, reshape
 from ..tosa.layout import transpose, with_extent
+from ..tosa.limits import require_size
 from ..tosa.quantized import stored_values
 from .node import Lowering, Node
 from .values import Known, QuantizedArray, Value, channels_last, from_number
@@ -168,10 +169,9 @@ def conv_transpose(node: Node) -> Known:
 
     def arrange(weights: Array) -> Array:
         by_group = np.moveaxis(weights.reshape(groups, -1, *weights.shape[1:]), 1, -1)
-        spread = np.zeros(
-            (groups * weights.shape[1], *(axis.kernel for axis in window), by_group.shape[-1]),
-            weights.dtype,
-        )
+        shape = (groups * weights.shape[1], *(axis.kernel for axis in window), by_group.shape[-1])
+        require_size(node.graph.origin, weights.dtype, shape)
+        spread = np.zeros(shape, weights.dtype)
         spread[(slice(None), *(slice(None, None, step) for step in dilations))] = by_group.reshape(
             -1, *by_group.shape[2:]
         )

@@ -10,6 +10,7 @@ import numpy as np
 from ..refusal import Unsupported
 from ..tosa import layout, resizing
 from ..tosa.graph import reshape
+from ..tosa.limits import require_size
 from ..tosa.resizing import Sampling
 from ..tosa.windows import WindowAxis, pool
 from .node import Lowering, Node
@@ -113,6 +114,7 @@ def resize(node: Node) -> Known:
     if node.attribute("keep_aspect_ratio_policy", "stretch") != "stretch":
         raise Unsupported("that keeps the proportions")
     axes = _sizes_and_steps(node, value.shape)
+    require_size(node.graph.origin, value.tensor.dtype, (size for size, _ in axes))
     is_filtered = node.attribute("antialias") and any(step > 1 for _, step in axes)
     if is_filtered or (mode == "cubic" and node.attribute("exclude_outside")):
         raise Unsupported("with antialias or exclude_outside")

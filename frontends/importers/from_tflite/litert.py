@@ -1,7 +1,7 @@
 """What LiteRT works out for tosim: shapes, constants, tables, and the results to compare with."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from ..refusal import Refusal, first_line
 from ..tosa.graph import Array, Shape
+from ..tosa.limits import require_size
 from .model import ABSENT, Model, numbers
 
 TITLE = f"the reference kernels of LiteRT {__version__}"
@@ -25,7 +26,7 @@ WITH_EFFECTS = (
 
 
 def run(
-    content: bytes, inputs: Mapping[int, Array], wanted: Iterable[int], exactly: bool = True
+    content: bytes, inputs: Mapping[int, Array], wanted: Sequence[int], exactly: bool = True
 ) -> dict[int, Array]:
     """The optimised kernels are much faster, but not exact."""
     kernels = (
@@ -40,6 +41,9 @@ def run(
         for number, values in inputs.items():
             interpreter.resize_tensor_input(number, values.shape)
         interpreter.allocate_tensors()
+        for number in wanted:
+            details = interpreter._get_tensor_details(number, 0)
+            require_size(details["name"], details["dtype"], details["shape"])
         for number, values in inputs.items():
             interpreter.set_tensor(number, values)
         interpreter.invoke()
@@ -80,6 +84,8 @@ def settle(model: Model, shapes: Mapping[int, Shape]) -> None:
         if model.kind(operator) != "VAR_HANDLE"
         for number in numbers(operator.outputs)
     ]
+    for number, shape in shapes.items():
+        require_size(model.names[number], model.dtype(number), shape)
     # Ones are valid indices and divisors.
     inputs = {number: np.ones(shape, model.dtype(number)) for number, shape in shapes.items()}
     content = model.packed(model.operators, model.inputs, model.outputs)

@@ -6,6 +6,7 @@ from ..refusal import Unsupported
 from ..tosa.arithmetic import reduce, square_root
 from ..tosa.graph import Tensor, reshape
 from ..tosa.layout import narrow
+from ..tosa.limits import require_size
 from ..tosa.windows import dense
 from .operation import Operation, OwnLowering
 
@@ -16,6 +17,7 @@ def real_transform(operation: Operation) -> Tensor:
         raise Unsupported("over more than one row")
     x = narrow(operation.input(), -2, 0, 1)
     x = narrow(x, -1, 0, min(length, x.shape[-1]))
+    require_size(operation.graph.origin, np.float32, (length // 2 + 1, 2, x.shape[-1]))
     turns = np.outer(np.arange(length // 2 + 1), np.arange(x.shape[-1])) / length
     weights = np.stack([np.cos(2 * np.pi * turns), -np.sin(2 * np.pi * turns)], axis=1)
     sums = dense(x, operation.graph.constant(weights.reshape(-1, x.shape[-1]), np.float32), None)

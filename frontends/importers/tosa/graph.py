@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from .limits import require_operators, require_size
+
 Array = NDArray[Any]
 Shape = tuple[int, ...]
 
@@ -90,6 +92,7 @@ class Graph:
 
     def input(self, name: str, dtype: DTypeLike, shape: Iterable[int]) -> Tensor:
         self.inputs.append(Tensor(self, np.dtype(dtype), tuple(map(int, shape)), name, name))
+        require_size(name, dtype, self.inputs[-1].shape)
         return self.inputs[-1]
 
     def output(self, tensor: Tensor, name: str) -> Tensor:
@@ -122,6 +125,8 @@ class Graph:
         **attributes: Any,
     ) -> Tensor:
         output = Tensor(self, np.dtype(dtype), tuple(map(int, shape)), self.origin)
+        require_size(self.origin, dtype, output.shape)
+        require_operators(self.origin, len(self.operators) + 1)
         output.maker = Operator(kind, inputs, output, attributes)
         self.operators.append(output.maker)
         return output

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .graph import Array, Tensor, reshape, with_rank
+from .limits import require_operators
 
 # Up to so many runs of neighbouring indices are cheaper as slices than as a GATHER.
 MOST_SLICES = 8
@@ -44,7 +45,10 @@ def narrow(x: Tensor, axis: int, start: int, size: int) -> Tensor:
 
 
 def split(x: Tensor, axis: int, parts: int) -> list[Tensor]:
-    size = x.shape[axis] // parts
+    size, rest = divmod(x.shape[axis], parts)
+    if rest:
+        raise ValueError(f"an extent of {x.shape[axis]} cannot have {parts} equal parts")
+    require_operators(x.graph.origin, parts)
     return [narrow(x, axis, part * size, size) for part in range(parts)]
 
 
@@ -117,16 +121,21 @@ def _every(x: Tensor, axis: int, start: int, step: int, count: int) -> Tensor:
 def take(x: Tensor, axis: int, indices: Array) -> Tensor:
     """As numpy.take, for indices that are known. It makes slices where it can."""
     axis %= x.rank
-    flat = [int(index) for index in np.arange(x.shape[axis])[indices].ravel()]
-    steps = set(np.diff(flat))
-    step = int(steps.pop()) if len(steps) == 1 else 0
-    runs = np.split(flat, np.flatnonzero(np.diff(flat) != 1) + 1)
+    extent = x.shape[axis]
+    flat = np.ravel(indices).astype(np.int64, casting="same_kind")
+    if flat.min() < -extent or flat.max() >= extent:
+        raise IndexError(f"an index lies outside an axis of {extent}")
+    flat %= extent
+    steps = np.diff(flat)
+    step = int(steps[0]) if steps.size and (steps == steps[0]).all() else 0
+    run_starts = np.flatnonzero(steps != 1) + 1
     if step < 0:
-        taken = reverse(take(x, axis, np.array(flat[::-1])), axis)
+        taken = reverse(take(x, axis, flat[::-1]), axis)
     elif step > 1:
-        taken = _every(x, axis, flat[0], step, len(flat))
-    elif len(runs) <= MOST_SLICES:
-        taken = concat([narrow(x, axis, run[0], len(run)) for run in runs], axis)
+        taken = _every(x, axis, int(flat[0]), step, len(flat))
+    elif len(run_starts) < MOST_SLICES:
+        runs = np.split(flat, run_starts)
+        taken = concat([narrow(x, axis, int(run[0]), len(run)) for run in runs], axis)
     else:
         taken = gather(x, axis, x.graph.constant(flat, np.int32))
     return reshape(taken, with_extent(x.shape, axis, *np.shape(indices)))

@@ -25,8 +25,9 @@ class Sampling:
     start: Fraction
     step: Fraction
 
-    def positions(self) -> list[Fraction]:
-        return [self.start + index * self.step for index in range(self.outputs)]
+    def positions(self) -> Array:
+        """In `parts` of a pixel."""
+        return int(self.start * self.parts) + int(self.step * self.parts) * np.arange(self.outputs)
 
     @property
     def parts(self) -> int:
@@ -82,8 +83,8 @@ def resize_nearest(x: Tensor, samplings: list[Sampling]) -> Tensor:
     if resized := _by_operator(x, samplings, "NEAREST"):
         return resized
     for axis, sampling in enumerate(samplings, start=1):
-        nearest = [math.floor(position + Fraction(1, 2)) for position in sampling.positions()]
-        x = _taken(x, axis, np.array(nearest))
+        nearest = (sampling.positions() + sampling.parts // 2) // sampling.parts
+        x = _taken(x, axis, nearest)
     return x
 
 
@@ -97,8 +98,8 @@ def resize_linear(x: Tensor, samplings: list[Sampling]) -> Tensor:
         x = x.graph.add("CAST", [x], np.int32, x.shape)
     for axis, sampling in enumerate(samplings, start=1):
         whole = 1 if x.is_float else sampling.parts
-        below = np.array([math.floor(position) for position in sampling.positions()])
-        shares = np.array([float(position % 1 * whole) for position in sampling.positions()])
+        below, beyond = np.divmod(sampling.positions(), sampling.parts)
+        shares = beyond / sampling.parts if x.is_float else beyond
         shares = shares.reshape(with_extent([1] * x.rank, axis, -1))
         x = _taken(x, axis, below) * (whole - shares) + _taken(x, axis, below + 1) * shares
     return x
@@ -107,7 +108,7 @@ def resize_linear(x: Tensor, samplings: list[Sampling]) -> Tensor:
 def resize_cubic(x: Tensor, samplings: list[Sampling], coefficient: float) -> Tensor:
     """With the kernel of Keys, which reaches two pixels to each side."""
     for axis, sampling in enumerate(samplings, start=1):
-        positions = np.array(sampling.positions(), np.float64)
+        positions = sampling.positions() / sampling.parts
         terms = []
         for tap in (-1, 0, 1, 2):
             indices = np.floor(positions) + tap

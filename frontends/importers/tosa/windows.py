@@ -67,8 +67,9 @@ def _operands(
 def _grouped(
     x: Tensor, weights: Tensor, bias: Tensor | None, groups: int
 ) -> list[tuple[Tensor, Tensor, Tensor | None]]:
+    kernels = split(weights, 0, groups)
     biases = split(bias, 0, groups) if bias else [None] * groups
-    return list(zip(split(x, -1, groups), split(weights, 0, groups), biases, strict=True))
+    return list(zip(split(x, -1, groups), kernels, biases, strict=True))
 
 
 def convolve(
