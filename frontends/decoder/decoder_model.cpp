@@ -24,7 +24,7 @@ constexpr auto kExtrapolationWords = std::to_array<std::string_view>({"auto", "a
 constexpr auto kStepParameters = std::to_array<Parameter>({
     {.name = "tokens"},
     {.name = "context", .initial = 1024, .minimum = 0},
-    {.name = "batch", .maximum = 4096},
+    {.name = "batch", .maximum = limits::kWorkloadBatch},
     {.name = "weights", .initial = 0, .words = kWeightWords},
     {.name = "extrapolate", .initial = 0, .words = kExtrapolationWords},
     {.name = "seed", .initial = 0, .maximum = INT64_MAX, .minimum = 0},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -18,8 +19,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int64_t kMostLayers = 1024;
-constexpr int64_t kMostExperts = 4096;
 /// GPT-2's feed-forward is so many times its width, unless the config says otherwise.
 constexpr int64_t kUsualFfnRatio = 4;
 constexpr std::string_view kCommonDefaults =
@@ -61,10 +60,11 @@ class ConfigFields {
 
   /// `otherwise` stands for a null.
   int64_t size(const char* name, std::optional<int64_t> otherwise = std::nullopt,
-               int64_t most = kLongestAxis) const {
+               int64_t most = limits::kWorkloadExtent) const {
     const Json& value = (*this)[name];
     if (otherwise && !is_set(value)) return *otherwise;
-    if (value.is_number_integer() && value >= 1 && value <= most) return value;
+    const double number = value.is_number() ? value.get<double>() : 0;  // 64.0 is whole too.
+    if (number == std::trunc(number) && number >= 1 && value <= most) return value;
     refuse(name, fmt::format("a whole number from 1 to {}", most));
   }
 
@@ -125,7 +125,8 @@ bool has_window(const ConfigFields& fields, int64_t layer) {
 }
 
 std::vector<DecoderLayer> layers_of(const ConfigFields& fields) {
-  std::vector<DecoderLayer> layers(fields.size("num_hidden_layers", std::nullopt, kMostLayers));
+  std::vector<DecoderLayer> layers(
+      fields.size("num_hidden_layers", std::nullopt, limits::kDecoderLayers));
   const Json& plain = fields["mlp_only_layers"];
   for (int64_t number = 0; number < std::ssize(layers); ++number) {
     if (has_window(fields, number))
@@ -138,7 +139,7 @@ std::vector<DecoderLayer> layers_of(const ConfigFields& fields) {
 }
 
 Experts experts_of(const ConfigFields& fields, int64_t ffn) {
-  const int64_t count = fields.size("num_experts", 0, kMostExperts);
+  const int64_t count = fields.size("num_experts", 0, limits::kDecoderExperts);
   if (count == 0) return {};
   return {.count = count,
           .active = fields.size("num_experts_per_tok", std::nullopt, count),

@@ -6,15 +6,15 @@
 #include <string>
 #include <string_view>
 
+#include "model/base/limits.h"
+
 /// The "KEY=VALUE,..." after the name of a model. Failures are Failure::bad_input.
 namespace tosim::workloads {
-
-inline constexpr int64_t kLongestAxis = 1 << 20;
 
 struct Parameter {
   std::string_view name;
   int64_t initial = 1;
-  int64_t maximum = kLongestAxis;
+  int64_t maximum = limits::kWorkloadExtent;
   int64_t minimum = 1;
   std::span<const std::string_view> words;  ///< If any, it takes one of these, and is its place.
 };

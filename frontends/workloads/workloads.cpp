@@ -32,7 +32,7 @@ struct Workload {
 };
 
 std::vector<Workload> catalogue() {
-  constexpr Parameter kBatch{"batch", 1, 4096};
+  constexpr Parameter kBatch{"batch", 1, limits::kWorkloadBatch};
   constexpr Parameter kType{.name = "type", .initial = 0, .words = kTypeWords};
   constexpr Parameter kSparsity{.name = "sparsity", .initial = 0, .words = kSparsityWords};
   const std::vector<Parameter> classifier{kBatch, {"size", 224, 8192}, {"classes", 1000}};
@@ -81,8 +81,8 @@ std::vector<Workload> catalogue() {
         {"heads", 32},
         {"kv_heads", 4},
         {"ffn", 5632},
-        {"layers", 1, 1024},
-        {"vocabulary", 0, kLongestAxis, 0}}},
+        {"layers", 1, limits::kDecoderLayers},
+        {"vocabulary", 0, limits::kWorkloadExtent, 0}}},
   };
   for (Workload& workload : all) workload.parameters.push_back({"seed", 0, INT64_MAX, 0});
   std::vector<Parameter> of_llm = all.back().parameters;

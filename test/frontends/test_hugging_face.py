@@ -104,3 +104,11 @@ def test_what_is_not_modelled_is_refused_by_name(tosim, family, fields, saying):
 
 def test_another_model_does_not_take_the_options_of_a_language_model(tosim):
     tosim.refuses("run", tosim.graph(), "--tokens", 4, saying=["no Hugging Face config.json"])
+
+
+def test_a_whole_number_may_have_a_point(tosim):
+    plain, pointed = (
+        tosim.stats(config(tosim, "llama", **SMALL | {"hidden_size": width}), "--timing-only")
+        for width in (64, 64.0)
+    )
+    assert plain == pointed

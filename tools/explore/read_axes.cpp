@@ -84,6 +84,16 @@ void require_new_key(const SweepNodes& nodes, const YamlNode& entry, const Confi
   }
 }
 
+void require_few_values(const SweepNodes& nodes, const YamlNode& entry,
+                        const std::vector<Axis>& axes) {
+  int64_t values = 0;
+  for (const Axis& axis : axes) values += std::ssize(axis.steps) * std::ssize(axis.keys);
+  if (values <= limits::kSweepValues) return;
+  nodes.refuse(entry, fmt::format("the varied keys have more than the limit of {} values in all; "
+                                  "give the ranges a step or a factor",
+                                  limits::kSweepValues));
+}
+
 void read_keys(const SweepNodes& nodes, const YamlNode& map, const std::string& prefix,
                std::vector<Axis>& axes) {
   if (map.kind != Kind::map && map.kind != Kind::null)
@@ -100,6 +110,7 @@ void read_keys(const SweepNodes& nodes, const YamlNode& map, const std::string& 
     Axis& axis = axes.emplace_back(Axis{.keys = {&key}});
     for (const double value : (is_map ? read_range : read_list)(nodes, entry, key))
       axis.steps.push_back({value});
+    require_few_values(nodes, entry, axes);
   }
 }
 

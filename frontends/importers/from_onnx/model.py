@@ -11,6 +11,7 @@ from google.protobuf.message import DecodeError
 from ..cutting import Role, Step
 from ..refusal import Refusal
 from ..request import OpenShape
+from ..tosa import limits
 from .walk import is_standard, names_read_by
 
 ROLES = {
@@ -34,11 +35,14 @@ def read_model(path: Path) -> tuple[onnx.ModelProto, list[str]]:
         raise Refusal("it starts like an ONNX model, but is truncated or damaged") from error
     if not model.graph.output or not model.opset_import:
         raise Refusal("it has no outputs or no opset, so it is truncated or damaged")
+    limits.require_within(len(model.graph.node), limits.FRAMEWORK_OPERATORS, "operators")
     entries = (entry for tensor in model.graph.initializer for entry in tensor.external_data)
     companions = sorted({entry.value for entry in entries if entry.key == "location"})
     for name in companions:
         if not (path.parent / name).is_file():
             raise Refusal(f"its weights are in the file '{name}', which is not beside it")
+    weight_bytes = sum((path.parent / name).stat().st_size for name in companions)
+    limits.require_within(weight_bytes, limits.FRAMEWORK_WEIGHT_BYTES, "bytes of weights")
     try:
         onnx.load_external_data_for_model(model, str(path.parent))
     except (ValueError, onnx.checker.ValidationError) as error:

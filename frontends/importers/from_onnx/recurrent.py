@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..refusal import Unsupported
+from ..tosa import limits
 from ..tosa.graph import Tensor, elementwise, reshape
 from ..tosa.layout import concat, narrow, split
 from ..tosa.windows import dense
@@ -104,6 +105,7 @@ def recurrent(node: Node) -> list[Known]:
     ways = {"forward": [False], "reverse": [True], "bidirectional": [False, True]}[
         node.attribute("direction", "forward")
     ]
+    limits.require_within(value.shape[0], limits.RECURRENT_STEPS, f"steps in its {node.kind}")
     _require_usual(node, value.shape[0], len(ways))
     results = [_one_direction(node, value.plain, *each) for each in enumerate(ways)]
     sequences, *states = zip(*results, strict=True)

@@ -14,6 +14,7 @@ from ..from_onnx.model import inputs_of, open_shape
 from ..from_onnx.runtime import Sample
 from ..refusal import Refusal, first_line
 from ..request import GivenShape, Request, settle_shapes
+from ..tosa import limits
 from .program import example_inputs, output_names, read_program, run_program
 
 
@@ -65,6 +66,8 @@ def _as_onnx(program: torch.export.ExportedProgram) -> tuple[onnx.ModelProto, di
 
 def convert(request: Request) -> Conversion:
     program = read_program(request.model)
+    operators = sum(node.op == "call_function" for node in program.graph.nodes)
+    limits.require_within(operators, limits.FRAMEWORK_OPERATORS, "operators")
     example = example_inputs(program)
     model, own_names = _as_onnx(program)
     notes: list[str] = []

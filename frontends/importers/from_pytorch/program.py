@@ -10,6 +10,7 @@ import torch.ao.quantization.fx._decomposed  # The operators of a quantised prog
 from torch.utils import _pytree as pytree
 
 from ..refusal import Refusal, first_line
+from ..tosa import limits
 from ..tosa.graph import Array
 
 # Of the containers in which a module took its arguments and gave its results.
@@ -30,6 +31,8 @@ def _stand_in_for(name: str) -> None:
 def read_program(path: Path) -> torch.export.ExportedProgram:
     try:
         with zipfile.ZipFile(path) as archive:
+            unpacked = sum(entry.file_size for entry in archive.infolist())
+            limits.require_within(unpacked, limits.FRAMEWORK_WEIGHT_BYTES, "bytes once unpacked")
             graphs = [
                 name
                 for name in archive.namelist()

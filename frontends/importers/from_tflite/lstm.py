@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from ..refusal import Unsupported
+from ..tosa import limits
 from ..tosa.arithmetic import cast, clamp
 from ..tosa.graph import Array, Tensor, elementwise, reshape
 from ..tosa.layout import concat, narrow, split
@@ -129,7 +130,9 @@ def lstm(operation: Operation) -> Tensor:
     time_axis = 0 if operation.options.timeMajor else 1
     from_inputs = recurrence.from_inputs(operation.input())
     hiddens = []
-    for one_step in split(from_inputs, time_axis, from_inputs.shape[time_axis]):
+    steps = from_inputs.shape[time_axis]
+    limits.require_within(steps, limits.RECURRENT_STEPS, "steps in its LSTM")
+    for one_step in split(from_inputs, time_axis, steps):
         hidden, cell = recurrence.step(reshape(one_step, (hidden.shape[0], -1)), hidden, cell)
         hiddens.append(reshape(hidden, (*one_step.shape[:2], -1)))
     for state, value in zip(states, (hidden, cell), strict=True):

@@ -12,6 +12,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from ..cutting import Role, Step
 from ..refusal import Refusal, Unsupported
+from ..tosa import limits
 from ..tosa.graph import Array, Shape
 
 ABSENT = -1
@@ -59,6 +60,8 @@ class Model:
     def __init__(self, path: Path) -> None:
         content = path.read_bytes()
         try:
+            count = schema.Model.GetRootAs(content).Subgraphs(0).OperatorsLength()
+            limits.require_within(count, limits.FRAMEWORK_OPERATORS, "operators")
             self.file = schema.ModelT.InitFromPackedBuf(content, 0)
             self.graph = self.file.subgraphs[0]
             for buffer in self.file.buffers or []:
@@ -70,7 +73,7 @@ class Model:
             self.operators = self.graph.operators or []
             self.names = self._distinct_names()
             self.steps()
-        except (struct.error, IndexError, KeyError, TypeError, ValueError) as error:
+        except (struct.error, AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
             raise Refusal("it is truncated or damaged") from error
 
     def _distinct_names(self) -> list[str]:

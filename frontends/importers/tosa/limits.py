@@ -13,6 +13,14 @@ from ..refusal import Refusal
 
 TENSOR_BYTES = 1 << 32
 OPERATORS = 1_000_000
+FRAMEWORK_OPERATORS = 100_000
+FRAMEWORK_WEIGHT_BYTES = 1 << 32
+RECURRENT_STEPS = 10_000
+
+
+def require_within(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise Refusal(f"it has {count} {what}, and the limit is {limit}")
 
 
 def require_size(name: str, dtype: DTypeLike, shape: Iterable[int]) -> None:
