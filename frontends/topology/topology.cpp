@@ -1,13 +1,14 @@
 #include "frontends/topology/topology.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <charconv>
+#include <array>
+#include <map>
 #include <optional>
 #include <set>
 
-#include "frontends/topology/csv_rows.h"
-#include "frontends/workloads/layers.h"
-#include "frontends/workloads/recipes.h"
+#include "frontends/topology/row_layers.h"
 #include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/base/limits.h"
@@ -17,235 +18,254 @@ namespace tosim {
 namespace workloads {
 namespace {
 
-constexpr int64_t kLargestNumber = 1 << 24;
 constexpr int64_t kHeaderSearchBytes = 4096;
+constexpr size_t kMostListed = 8;
 
-/// A column of numbers, and the words of which its title has all.
-struct Column {
-  std::string_view title;
-  std::string_view word;
-  std::string_view other_word;
-};
+/// Rows that are never layers, and words that make one a total if its numbers add up.
+constexpr auto kTotalNames = std::to_array<std::string_view>(
+    {"total", "totals", "subtotal", "sub_total", "grand_total", "average"});
+constexpr auto kTotalWords = std::to_array<std::string_view>({"total", "sum", "all"});
 
-constexpr Column kGemmColumns[] = {{"M"}, {"N"}, {"K"}};
-constexpr Column kConvolutionColumns[] = {{"IFMAP Height", "ifmap", "height"},
-                                          {"IFMAP Width", "ifmap", "width"},
-                                          {"Filter Height", "filter", "height"},
-                                          {"Filter Width", "filter", "width"},
-                                          {"Channels", "channel"},
-                                          {"Num Filter", "num", "filter"},
-                                          {"Strides", "stride"}};
-constexpr Column kBatchColumn{"Batch Size", "batch"};
-constexpr Column kSparsityColumn{"Sparsity", "sparsity"};
-constexpr Column kNameColumn{"Layer name", "layer"};
-
-/// Where a file has what.
-struct TableLayout {
+/// Where a file's first table starts, which may be after a title.
+struct TableStart {
   char delimiter = ',';
-  int64_t first_line = 1;  ///< Of the layers.
-  std::span<const Column> columns;
-  std::vector<size_t> positions;  ///< Of each of the columns.
-  size_t name = 0;
-  std::optional<size_t> batch;
-  std::optional<size_t> sparsity;
+  int64_t line = 1;
+  TableLayout layout;
 };
 
-/// A spreadsheet may have added ".0".
-std::optional<int64_t> whole_number(std::string_view cell) {
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), value);
-  const std::string_view rest(end, cell.end());
-  if (error != std::errc() || !(rest.empty() || rest == ".0" || rest == ".00")) return {};
-  return value;
-}
-
-std::optional<size_t> find_column(const CsvRow& header, const Column& column) {
-  for (size_t position = 0; position < header.cells.size(); ++position) {
-    const std::string title = fold_name(header.cells[position]);
-    if (column.word.empty() ? title == fold_name(column.title)
-                            : title.find(column.word) != std::string::npos &&
-                                  title.find(column.other_word) != std::string::npos) {
-      return position;
-    }
-  }
-  return {};
-}
-
-std::vector<size_t> positions_after(size_t name, size_t count) {
-  std::vector<size_t> positions;
-  while (positions.size() < count) positions.push_back(name + 1 + positions.size());
-  return positions;
-}
-
-/// Columns go by their titles if all are there. Otherwise they go by position, as in SCALE-Sim,
-/// some of whose own files have "IFMAP Width" twice.
-std::optional<TableLayout> layout_from_header(const CsvRow& row, std::span<const Column> columns) {
-  TableLayout layout{.first_line = row.line + 1, .columns = columns};
-  for (const Column& column : columns) {
-    if (const auto position = find_column(row, column)) layout.positions.push_back(*position);
-  }
-  std::vector<size_t> distinct = layout.positions;
-  std::sort(distinct.begin(), distinct.end());
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  if (distinct.size() < 3) return {};
-  layout.name =
-      find_column(row, kNameColumn).value_or(distinct[0] > 0 ? distinct[0] - 1 : SIZE_MAX);
-  if (distinct.size() < columns.size()) {
-    if (row.cells.size() <= columns.size() || layout.name == SIZE_MAX) layout.name = 0;
-    layout.positions = row.cells.size() <= columns.size()
-                           ? std::vector<size_t>()
-                           : positions_after(layout.name, columns.size());
-  }
-  layout.batch = find_column(row, kBatchColumn);
-  layout.sparsity = find_column(row, kSparsityColumn);
-  return layout;
-}
-
-/// For a file whose header is missing or unknown: a name and then three numbers, or seven.
-std::optional<TableLayout> layout_from_layer(const CsvRow& row) {
-  const auto numbers =
-      static_cast<size_t>(std::find_if_not(row.cells.begin() + 1, row.cells.end(), whole_number) -
-                          row.cells.begin() - 1);
-  const bool is_code = row.cells[0].find_first_of("{[") != std::string::npos;
-  if (is_code || whole_number(row.cells[0]) || (numbers != 3 && numbers != 7)) return {};
-  TableLayout layout{.first_line = row.line, .positions = positions_after(0, numbers)};
-  layout.columns = kConvolutionColumns;
-  if (numbers == 3) layout.columns = kGemmColumns;
-  return layout;
-}
-
-std::optional<TableLayout> find_layout(const Bytes& content) {
-  const std::string_view start(reinterpret_cast<const char*>(content.data()),
-                               std::min(content.size(), kHeaderSearchBytes));
-  if (start.find('\0') != std::string_view::npos) return {};
+std::optional<TableStart> find_table(const Bytes& content) {
+  const std::string_view text(reinterpret_cast<const char*>(content.data()),
+                              std::min(content.size(), kHeaderSearchBytes));
+  if (text.find('\0') != std::string_view::npos) return {};
   for (const char delimiter : {',', '\t', ';'}) {
-    std::optional<TableLayout> layout;
+    std::optional<TableStart> start;
     bool in_json = false;
-    read_csv_rows(start, delimiter, [&](const CsvRow& row) {
+    read_csv_rows(text, delimiter, [&](const CsvRow& row) {
       in_json = in_json || row.cells[0].starts_with('{');
-      if (in_json) return;
-      if (!layout) layout = layout_from_header(row, kConvolutionColumns);
-      if (!layout) layout = layout_from_header(row, kGemmColumns);
-      if (!layout) layout = layout_from_layer(row);
+      if (in_json || start) return;
+      std::optional<TableLayout> layout = layout_from_header(row);
+      if (!layout && !row.cells[0].starts_with('#')) layout = layout_from_layer(row);
+      if (layout) start = {.delimiter = delimiter, .line = row.line, .layout = *layout};
     });
-    if (layout) {
-      layout->delimiter = delimiter;
-      return layout;
-    }
+    if (start) return start;
   }
   return {};
 }
 
-std::string_view cell_at(const CsvRow& row, std::optional<size_t> position) {
-  return position && *position < row.cells.size() ? row.cells[*position] : std::string_view();
+std::string titles_of(std::span<const Column> columns) {
+  std::vector<std::string> titles;
+  for (const Column column : columns) titles.push_back(title_of(column));
+  return fmt::format("{}", fmt::join(titles, ", "));
 }
 
-int64_t number_at(const CsvRow& row, size_t position, const Column& column) {
-  const std::string_view cell = cell_at(row, position);
-  const std::optional<int64_t> number = whole_number(cell);
-  if (!number || *number < 1 || *number > kLargestNumber) {
-    fail(Failure::bad_input, "{} is {}, but must be a whole number from 1 to {}, in plain digits",
-         column.title, cell.empty() ? "missing" : quote(cell), kLargestNumber);
-  }
-  return *number;
+/// N:M, as SCALE-Sim has it in the cell after a layer's numbers.
+bool is_ratio(std::string_view cell) {
+  const size_t colon = cell.find(':');
+  return colon != std::string_view::npos && whole_number(trim(cell.substr(0, colon))) &&
+         whole_number(trim(cell.substr(colon + 1)));
 }
 
-/// Whether the row is a comment, the title of a section, or the header once more.
-bool is_remark(const CsvRow& row, const TableLayout& layout) {
-  const auto has_cell = [&](size_t position) { return !cell_at(row, position).empty(); };
-  return row.line < layout.first_line || row.cells[0].starts_with('#') ||
-         std::none_of(layout.positions.begin(), layout.positions.end(), has_cell) ||
-         layout_from_header(row, layout.columns);
-}
-
-Value add_convolution(QuantizedGraph& network, const std::string& name, int64_t batch,
-                      const std::vector<int64_t>& numbers) {
-  const Shape shape{batch, numbers[0], numbers[1], numbers[4]};
-  const FilterWindow window{numbers[2], numbers[3], numbers[6], Padding::cover};
-  // SCALE-Sim counts ceil((input - filter) / stride) + 1 windows.
-  if (window.height >= shape[1] + window.stride || window.width >= shape[2] + window.stride) {
-    fail(Failure::bad_input,
-         "the {}x{} filter does not fit the {}x{} IFMAP, which includes padding", window.height,
-         window.width, shape[1], shape[2]);
-  }
-  const Value input = network.input(name + "/input", shape, kInputQuantization);
-  if (name.find("DP") == std::string::npos) {
-    return convolution(network, name, input, numbers[5], window, Activation::none);
-  }
-  return depthwise(network, name, input, window, Activation::none, numbers[5]);
-}
-
-void add_layer(QuantizedGraph& network, const std::string& name, const CsvRow& row,
-               const TableLayout& layout) {
-  std::vector<int64_t> numbers;
-  for (size_t column = 0; column < layout.columns.size(); ++column) {
-    numbers.push_back(number_at(row, layout.positions[column], layout.columns[column]));
-  }
-  const int64_t batch =
-      cell_at(row, layout.batch).empty() ? 1 : number_at(row, *layout.batch, kBatchColumn);
-  if (numbers.size() != std::size(kGemmColumns)) {
-    return network.output(add_convolution(network, name, batch, numbers), name + "/output");
-  }
-  const Value input =
-      network.input(name + "/input", {batch * numbers[0], numbers[2]}, kInputQuantization);
-  network.output(dense(network, name, input, numbers[1]), name + "/output");
-}
-
-/// Hands out each row's name, with the line number added to one that is taken.
-class LayerNames {
+/// A note about any number of rows or columns, of which it lists the first few.
+class ListNote {
  public:
-  std::string claim(std::string_view wanted, int64_t line) {
-    if (std::ssize(taken_) == limits::kTopologyLayers) {
-      fail(Failure::bad_input, "the limit for a topology is {} layers", limits::kTopologyLayers);
-    }
-    // A slash would let one row's name meet the tensors of another.
-    std::string name(wanted.empty() ? "layer" : wanted);
-    std::replace(name.begin(), name.end(), '/', '_');
-    while (!taken_.insert(name).second) name += fmt::format("@{}", line);
-    return name;
+  explicit ListNote(std::string_view preface) : preface_(preface) {}
+
+  void add(const std::string& item) {
+    if (items_.size() <= kMostListed && std::ranges::count(items_, item) == 0)
+      items_.push_back(item);
   }
-  bool empty() const { return taken_.empty(); }
+
+  void add_to(std::vector<std::string>& notes) const {
+    if (items_.empty()) return;
+    const auto listed = std::span(items_).first(std::min(items_.size(), kMostListed));
+    notes.push_back(fmt::format("{}: {}{}", preface_, fmt::join(listed, ", "),
+                                items_.size() > kMostListed ? " and more" : ""));
+  }
 
  private:
-  std::set<std::string> taken_;
+  std::string_view preface_;
+  std::vector<std::string> items_;
 };
 
-TableLayout checked_layout(const Bytes& content, const std::string& path) {
-  const std::optional<TableLayout> layout = find_layout(content);
-  if (!layout || layout->positions.empty()) {
-    fail(Failure::bad_input,
-         "{}: a topology needs the columns 'Layer name, IFMAP Height, IFMAP Width, Filter Height, "
-         "Filter Width, Channels, Num Filter, Strides', or 'Layer, M, N, K'",
-         path);
+/// The sums of the columns of some rows.
+class ColumnSums {
+ public:
+  int64_t row_count() const { return row_count_; }
+
+  void add(const CsvRow& row, const TableLayout& layout) {
+    ++row_count_;
+    for (const auto& [column, position] : layout.positions)
+      sums_[column] += static_cast<double>(whole_number(layout.cell(row, column)).value_or(0));
   }
-  return *layout;
-}
+
+  /// A total may leave some cells empty.
+  bool are_in(const CsvRow& row, const TableLayout& layout) const {
+    return row_count_ > 0 && std::ranges::all_of(layout.required(), [&](Column column) {
+             const std::string_view cell = layout.cell(row, column);
+             if (cell.empty() || !sums_.contains(column)) return true;
+             return static_cast<double>(whole_number(cell).value_or(0)) == sums_.at(column);
+           });
+  }
+
+ private:
+  int64_t row_count_ = 0;
+  std::map<Column, double> sums_;
+};
+
+class TopologyReader {
+ public:
+  explicit TopologyReader(const TableStart& start)
+      : first_line_(start.line), layout_(start.layout) {}
+
+  void take(const CsvRow& row) {
+    if (row.line < first_line_) return take_preamble(row);
+    if (row.line > first_line_ && row.cells[0].starts_with('#')) return;
+    if (const std::optional<TableLayout> layout = layout_from_header(row))
+      return start_table(*layout);
+    if (is_section_title(row)) return;
+    if (is_total(row)) {
+      totals_.add(row_text(row));
+      sums_ = {};
+      return;
+    }
+    if (sums_.row_count() > 1 && sums_.are_in(row, layout_)) likely_totals_.add(row_text(row));
+    add_row_layer(network_, claim_name(row), row, layout_);
+    sums_.add(row, layout_);
+    note_unread_cells(row);
+  }
+
+  bool has_layers() const { return !names_.empty(); }
+  Graph finish() { return network_.finish(); }
+
+  std::vector<std::string> notes() const {
+    std::vector<std::string> notes;
+    if (has_unknown_titles_) {
+      notes.push_back("its titles do not tell the columns apart, so they are taken in the order " +
+                      titles_of(layout_.required()));
+    }
+    for (const ListNote* note : {&unread_columns_, &unread_rows_, &totals_, &likely_totals_})
+      note->add_to(notes);
+    if (is_sparse_) notes.emplace_back("its sparsity is not applied, so every layer runs dense");
+    return notes;
+  }
+
+ private:
+  std::string_view name_of(const CsvRow& row) const { return layout_.cell(row, {Quantity::name}); }
+
+  std::string row_text(const CsvRow& row) const {
+    return fmt::format("line {} ({})", row.line, quote(name_of(row)));
+  }
+
+  /// Above a table without a known header, a row may be an unknown header, or a damaged layer.
+  void take_preamble(const CsvRow& row) {
+    const bool is_wide = row.cells.size() >= layout_.required().size();
+    if (!layout_.titles.empty() || !is_wide || row.cells[0].starts_with('#')) return;
+    if (std::any_of(row.cells.begin(), row.cells.end(), whole_number)) {
+      unread_rows_.add(row_text(row));
+    } else {
+      has_unknown_titles_ = true;
+    }
+  }
+
+  void start_table(const TableLayout& layout) {
+    if (const std::vector<Column> missing = layout.missing(); !missing.empty()) {
+      fail(
+          Failure::bad_input,
+          "the header lacks {}; a topology needs the columns 'Layer name, IFMAP Height, IFMAP "
+          "Width, Filter Height, Filter Width, Channels, Num Filter, Strides', or 'Layer, M, N, K'",
+          titles_of(missing));
+    }
+    layout_ = layout;
+    has_unknown_titles_ = has_unknown_titles_ || layout.goes_by_position;
+    sums_ = {};
+  }
+
+  bool is_section_title(const CsvRow& row) const {
+    return std::ranges::all_of(layout_.required(),
+                               [&](Column column) { return layout_.cell(row, column).empty(); });
+  }
+
+  bool is_total(const CsvRow& row) const {
+    std::string name = fold_name(name_of(row));
+    if (name.ends_with(':')) name.pop_back();
+    if (std::ranges::count(kTotalNames, name) > 0) return true;
+    if (!sums_.are_in(row, layout_)) return false;
+    if (name.empty()) return has_named_layer_ && sums_.row_count() > 1;
+    return std::ranges::any_of(kTotalWords, [&](std::string_view word) {
+      return fmt::format("_{}_", name).find(fmt::format("_{}_", word)) != std::string::npos;
+    });
+  }
+
+  /// A name that is taken gets the row's line number.
+  std::string claim_name(const CsvRow& row) {
+    if (std::ssize(names_) == limits::kTopologyLayers)
+      fail(Failure::bad_input, "the limit for a topology is {} layers", limits::kTopologyLayers);
+    has_named_layer_ = has_named_layer_ || !name_of(row).empty();
+    std::string name(name_of(row).empty() ? "layer" : name_of(row));
+    // A slash would let one row's name meet the tensors of another.
+    std::replace(name.begin(), name.end(), '/', '_');
+    while (!names_.insert(name).second) name += fmt::format("@{}", row.line);
+    return name;
+  }
+
+  void note_unread_cells(const CsvRow& row) {
+    const auto note_sparsity = [&](std::string_view ratio) {
+      is_sparse_ = is_sparse_ || !(ratio.empty() || ratio == "1:1");
+    };
+    note_sparsity(layout_.cell(row, {Quantity::sparsity}));
+    for (size_t position = 0; position < row.cells.size(); ++position) {
+      const std::string& cell = row.cells[position];
+      if (cell.empty() || layout_.reads(position)) continue;
+      const bool has_title = position < layout_.titles.size() && !layout_.titles[position].empty();
+      if (has_title) {
+        unread_columns_.add(quote(layout_.titles[position]));
+      } else if (is_ratio(cell)) {
+        note_sparsity(cell);
+      } else if (!cell.starts_with('#')) {
+        unread_columns_.add(fmt::format("column {}, which has no title", position + 1));
+      }
+    }
+  }
+
+  int64_t first_line_;
+  TableLayout layout_;
+  QuantizedGraph network_{0};
+  std::set<std::string> names_;
+  ColumnSums sums_;  // Since the last header or total.
+  bool has_named_layer_ = false;
+  bool has_unknown_titles_ = false;
+  bool is_sparse_ = false;
+  ListNote unread_columns_{"these columns are not read, and have no effect"};
+  ListNote unread_rows_{"these rows are left out, as they do not have a layer's numbers"};
+  ListNote totals_{"these rows are left out, as they are totals and not layers"};
+  ListNote likely_totals_{
+      "these rows are run as layers, although their numbers are the totals of the rows above"};
+};
 
 }  // namespace
 }  // namespace workloads
 
-bool is_topology(const Bytes& content) { return workloads::find_layout(content).has_value(); }
+bool is_topology(const Bytes& content) { return workloads::find_table(content).has_value(); }
 
 Graph read_topology(const Bytes& content, const std::string& path,
                     const std::function<void(const std::string&)>& on_note) {
   using namespace workloads;
-  const TableLayout layout = checked_layout(content, path);
-  QuantizedGraph network(0);
-  LayerNames names;
-  bool sparse = false;
-  read_csv_rows(text_of(content, path), layout.delimiter, [&](const CsvRow& row) {
-    if (is_remark(row, layout)) return;
+  const std::optional<TableStart> start = find_table(content);
+  if (!start) fail(Failure::bad_input, "{} has neither a topology's header nor its layers", path);
+  TopologyReader reader(*start);
+  read_csv_rows(text_of(content, path), start->delimiter, [&](const CsvRow& row) {
     try {
-      add_layer(network, names.claim(cell_at(row, layout.name), row.line), row, layout);
+      reader.take(row);
     } catch (const Error& error) {
       fail(error.failure(), "{}, line {}: {}", path, row.line, error.what());
     }
-    const std::string_view ratio = cell_at(row, layout.sparsity);
-    sparse = sparse || !(ratio.empty() || ratio == "1:1");
   });
-  if (names.empty()) fail(Failure::bad_input, "{}: the topology has a header but no layers", path);
-  if (sparse && on_note) on_note(path + ": the NPU has no sparsity, so every layer runs dense");
-  return network.finish();
+  if (!reader.has_layers())
+    fail(Failure::bad_input, "{}: the topology has a header but no layers", path);
+  for (const std::string& note : reader.notes()) {
+    if (on_note) on_note(fmt::format("{}: {}", path, note));
+  }
+  return reader.finish();
 }
 
 }  // namespace tosim

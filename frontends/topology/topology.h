@@ -13,7 +13,7 @@ namespace tosim {
 bool is_topology(const Bytes& content);
 
 /// A checked int8 graph with an independent layer for each row; `path` is for messages.
-/// `on_note` hears of columns that have no effect.
+/// `on_note` hears of every column and row that has no effect.
 Graph read_topology(const Bytes& content, const std::string& path,
                     const std::function<void(const std::string&)>& on_note = {});
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "frontends/workloads/layers.h"
+#include "model/base/error.h"
 #include "model/base/rounding.h"
 
 namespace tosim::workloads {
@@ -15,10 +16,12 @@ struct Placement {
   double taps = 1;  ///< How many of a window's positions lie inside the image, on average.
 };
 
-int64_t output_extent(int64_t extent, int64_t span, const FilterWindow& window) {
-  if (window.padding == Padding::same) return ceil_div(extent, window.stride);
-  if (window.padding == Padding::cover) return ceil_div(extent - span, window.stride) + 1;
-  return (extent - span) / window.stride + 1;
+int64_t output_extent(int64_t extent, int axis, const FilterWindow& window) {
+  const int64_t stride = window.stride_along(axis);
+  const int64_t span = window.span_along(axis);
+  if (window.padding == Padding::same) return ceil_div(extent, stride);
+  if (window.padding == Padding::cover) return ceil_div(extent - span, stride) + 1;
+  return (window.margin_before(axis) + extent + window.margin_after(axis) - span) / stride + 1;
 }
 
 /// TOSA wants the windows to end exactly at the padded edge, so what they do not reach is cut off.
@@ -26,21 +29,24 @@ Placement place(QuantizedGraph& network, const Value& input, const FilterWindow&
   Placement placement{.shape = input.shape};
   Shape reached = input.shape;
   for (const int axis : {1, 2}) {
-    const int64_t kernel = axis == 1 ? window.height : window.width;
-    const int64_t span = (kernel - 1) * window.dilation + 1;
-    const int64_t outputs = output_extent(input.shape[axis], span, window);
-    const int64_t needed = (outputs - 1) * window.stride + span;
-    const int64_t padding = std::max<int64_t>(needed - input.shape[axis], 0);
-    const int64_t before = window.padding == Padding::same ? padding / 2 : 0;
+    const int64_t extent = input.shape[axis];
+    const int64_t outputs = output_extent(extent, axis, window);
+    const int64_t needed = (outputs - 1) * window.stride_along(axis) + window.span_along(axis);
+    const int64_t before = window.padding == Padding::same
+                               ? std::max<int64_t>(needed - extent, 0) / 2
+                               : window.margin_before(axis);
+    const int64_t after = std::max<int64_t>(needed - before - extent, 0);
+    const int64_t padding = before + after;
     placement.shape[axis] = outputs;
     placement.attributes.pad.push_back(before);
-    placement.attributes.pad.push_back(padding - before);
+    placement.attributes.pad.push_back(after);
     reached[axis] = needed - padding;
+    if (reached[axis] < 1) fail(Failure::bad_input, "every window lies wholly in the padding");
     const double outside = static_cast<double>(padding) * static_cast<double>(padding + 2) /
-                           static_cast<double>(4 * input.shape[axis] * window.dilation);
-    placement.taps *= std::max(static_cast<double>(kernel) - outside, 1.0);
+                           static_cast<double>(4 * extent * window.dilation_along(axis));
+    placement.taps *= std::max(static_cast<double>(window.size_along(axis)) - outside, 1.0);
   }
-  placement.attributes.stride = {window.stride, window.stride};
+  placement.attributes.stride = {window.stride_along(1), window.stride_along(2)};
   placement.input = slice(network, input, {0, 0, 0, 0}, reached);
   return placement;
 }
@@ -143,7 +149,7 @@ Value convolution(QuantizedGraph& network, const std::string& name, const Value&
   Placement placement = place(network, input, window);
   network.begin_layer(name);
   placement.shape[3] = filters;
-  placement.attributes.dilation = {window.dilation, window.dilation};
+  placement.attributes.dilation = {window.dilation_along(1), window.dilation_along(2)};
   return apply_weights(network, placement.input,
                        {OpKind::conv2d,
                         {filters, window.height, window.width, input.shape[3]},
@@ -160,7 +166,7 @@ Value depthwise(QuantizedGraph& network, const std::string& name, const Value& i
   Placement placement = place(network, input, window);
   network.begin_layer(name);
   placement.shape[3] *= multiplier;
-  placement.attributes.dilation = {window.dilation, window.dilation};
+  placement.attributes.dilation = {window.dilation_along(1), window.dilation_along(2)};
   return apply_weights(network, placement.input,
                        {OpKind::depthwise_conv2d,
                         {window.height, window.width, input.shape[3], multiplier},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -35,6 +36,24 @@ struct FilterWindow {
   int64_t stride = 1;
   Padding padding = Padding::same;
   int64_t dilation = 1;
+  /// Along the width, where they are not those along the height.
+  std::optional<int64_t> width_stride;
+  std::optional<int64_t> width_dilation;
+  std::array<int64_t, 4>
+      margins{};  ///< Zeros around a valid window's image: top, bottom, left, right.
+
+  // The axes are those of an image: 1 is the height and 2 the width.
+  int64_t size_along(int axis) const { return axis == 1 ? height : width; }
+  int64_t stride_along(int axis) const {
+    return axis == 1 ? stride : width_stride.value_or(stride);
+  }
+  int64_t dilation_along(int axis) const {
+    return axis == 1 ? dilation : width_dilation.value_or(dilation);
+  }
+  /// From its first element to its last.
+  int64_t span_along(int axis) const { return (size_along(axis) - 1) * dilation_along(axis) + 1; }
+  int64_t margin_before(int axis) const { return axis == 1 ? margins[0] : margins[2]; }
+  int64_t margin_after(int axis) const { return axis == 1 ? margins[1] : margins[3]; }
 };
 
 constexpr FilterWindow square(int64_t size, int64_t stride = 1) { return {size, size, stride}; }
