@@ -9,8 +9,12 @@
 #include <climits>
 #include <cstring>
 #include <memory>
+#include <optional>
+#include <utility>
 
+#include "frontends/images/orientation.h"
 #include "model/base/error.h"
+#include "model/base/limits.h"
 #include "model/base/spelling.h"
 #include "model/numeric/arithmetic.h"
 #include "model/tensor/elements.h"
@@ -18,7 +22,6 @@
 namespace tosim {
 namespace {
 
-constexpr int64_t kMostPixels = int64_t{1} << 27;
 constexpr double kWhite = 255;
 
 /// A pixel from 0 to 1 becomes (pixel - mean) / deviation, by its channel.
@@ -38,6 +41,31 @@ constexpr auto kPixelRanges = std::to_array<PixelRange>({
     {.name = "imagenet", .mean = {0.485, 0.456, 0.406, 0}, .deviation = {0.229, 0.224, 0.225, 1}},
 });
 
+/// Formats that cameras and browsers save, and that tosim can only name.
+struct OtherFormat {
+  std::string_view name;
+  size_t offset;
+  std::string_view signature;
+};
+
+constexpr auto kOtherFormats = std::to_array<OtherFormat>({
+    {.name = "WebP", .offset = 8, .signature = "WEBP"},
+    {.name = "HEIC", .offset = 4, .signature = "ftyphei"},
+    {.name = "AVIF", .offset = 4, .signature = "ftypavi"},
+    {.name = "GIF", .offset = 0, .signature = "GIF8"},
+    {.name = "TIFF", .offset = 0, .signature = "II*"},
+    {.name = "TIFF", .offset = 0, .signature = {"MM\0*", 4}},
+});
+
+std::optional<std::string_view> other_format_of(const Bytes& content) {
+  const std::string_view start(reinterpret_cast<const char*>(content.data()), content.size());
+  for (const OtherFormat& format : kOtherFormats) {
+    if (start.substr(std::min(format.offset, start.size())).starts_with(format.signature))
+      return format.name;
+  }
+  return std::nullopt;
+}
+
 struct ImageLayout {
   int height = 1;
   int width = 1;
@@ -49,7 +77,7 @@ ImageLayout layout_of(const Tensor& declared, const std::string& path) {
   Shape shape = declared.shape;
   if (shape.size() == 4 && shape[0] == 1) shape.erase(shape.begin());
   const auto is_channels = [](int64_t extent) { return extent == 1 || extent == 3 || extent == 4; };
-  if (shape.size() == 3 && declared.count() <= kMostPixels) {
+  if (shape.size() == 3 && declared.count() <= limits::kPicturePixels) {
     const auto extent = [&](size_t axis) { return static_cast<int>(shape[axis]); };
     if (is_channels(shape[2]))
       return {.height = extent(0), .width = extent(1), .channels = extent(2)};
@@ -89,8 +117,7 @@ bool is_cut_bmp(const Bytes& content) {
 
 std::vector<uint8_t> resized_pixels(const Bytes& content, const std::string& path,
                                     const ImageLayout& layout) {
-  if (element_count(image_size(content, path)) > kMostPixels)
-    fail(Failure::bad_input, "{} is past the limit of {} pixels", path, kMostPixels);
+  image_size(content, path);  // Refuses a picture past the limit, before it is decoded.
   int width = 0;
   int height = 0;
   int stored_channels = 0;
@@ -114,10 +141,14 @@ std::vector<uint8_t> resized_pixels(const Bytes& content, const std::string& pat
 bool looks_like_image(const Bytes& content) {
   const std::string_view start(reinterpret_cast<const char*>(content.data()), content.size());
   return start.starts_with("\x89PNG") || start.starts_with("\xff\xd8\xff") ||
-         start.starts_with("BM");
+         start.starts_with("BM") || other_format_of(content);
 }
 
 Shape image_size(const Bytes& content, const std::string& path) {
+  if (const std::optional<std::string_view> format = other_format_of(content)) {
+    fail(Failure::bad_input, "{} is a picture in the {} format; save it as PNG, JPEG or BMP", path,
+         *format);
+  }
   int width = 0;
   int height = 0;
   int channels = 0;
@@ -125,7 +156,10 @@ Shape image_size(const Bytes& content, const std::string& path) {
     refuse_damaged_image(path, stbi_failure_reason());
   if (width <= 0 || height == 0) refuse_damaged_image(path, "it has no pixels");
   if (is_cut_bmp(content)) refuse_damaged_image(path, "it is shorter than its header says");
-  return {std::abs(int64_t{height}), width};  // A BMP may count its rows from the top.
+  const int64_t rows = std::abs(int64_t{height});  // A BMP may count its rows from the top.
+  if (rows * width > limits::kPicturePixels)
+    fail(Failure::bad_input, "{} is past the limit of {} pixels", path, limits::kPicturePixels);
+  return orientation_of(content).transposes ? Shape{width, rows} : Shape{rows, width};
 }
 
 std::vector<std::string> pixel_range_names() {
@@ -139,12 +173,16 @@ Tensor read_image(const Bytes& content, const std::string& path, const Tensor& d
                   std::string_view pixel_range) {
   const PixelRange& range = pixel_range_named(pixel_range);
   const ImageLayout layout = layout_of(declared, path);
-  const std::vector<uint8_t> pixels = resized_pixels(content, path, layout);
+  const Orientation orientation = orientation_of(content);
+  ImageLayout stored = layout;
+  if (orientation.transposes) std::swap(stored.height, stored.width);
+  const std::vector<uint8_t> pixels = resized_pixels(content, path, stored);
   const int64_t plane = int64_t{layout.height} * layout.width;
   return with_elements({declared.name, Type::fp32, declared.shape}, [&](int64_t index) {
     const int64_t channel = layout.has_planes ? index / plane : index % layout.channels;
-    const uint8_t pixel =
-        pixels[layout.has_planes ? index % plane * layout.channels + channel : index];
+    const int64_t place = layout.has_planes ? index % plane : index / layout.channels;
+    const int64_t stored_place = orientation.stored_place(place, layout.height, layout.width);
+    const uint8_t pixel = pixels[stored_place * layout.channels + channel];
     return rounded(Type::fp32, (pixel / kWhite - range.mean[channel]) / range.deviation[channel]);
   });
 }
