@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "model/base/digest.h"
 #include "model/base/files.h"
 #include "model/base/limits.h"
 #include "model/base/rounding.h"
@@ -17,6 +18,22 @@ namespace {
 
 constexpr int64_t kPrefixBytes = sizeof(flatbuffers::uoffset_t);
 constexpr int64_t kPayloadAlignment = 64;
+
+constexpr std::string_view kSealMark = "TSIMSEAL";
+constexpr int64_t kSealBytes = kDigestDigits + kSealMark.size();
+
+std::string_view as_text(const Bytes& content) {
+  return {reinterpret_cast<const char*>(content.data()), static_cast<size_t>(content.size())};
+}
+
+bool has_identifier(const Bytes& content) {
+  return content.size() >= 3 * kPrefixBytes &&
+         flatbuffers::BufferHasIdentifier(content.data(), stored::ProgramIdentifier(), true);
+}
+
+bool has_seal(const Bytes& content) {
+  return content.size() >= kSealBytes && as_text(content).ends_with(kSealMark);
+}
 
 using Builder = flatbuffers::FlatBufferBuilder;
 
@@ -81,7 +98,7 @@ void store_head(Builder& builder, const Program& program) {
                    program.stream.size(), program.command_count, program.stream_address,
                    program.constant_bytes, &constants, &inputs, &outputs, program.inferences,
                    &layers, &intermediates, &blocks, &buffers, program.peak_activation_bytes,
-                   program.decoder ? &decoder : nullptr, &left_to_host));
+                   program.decoder ? &decoder : nullptr, &left_to_host, kSealBytes));
 }
 
 class ProgramReader {
@@ -89,6 +106,7 @@ class ProgramReader {
   ProgramReader(const Bytes& content, std::string_view path) : content_(content), path_(path) {}
 
   Program read() {
+    if (has_seal(content_)) verify_seal();
     const stored::Program& head = verified_head();
     program_.config =
         parse_config(head.config()->string_view(), fmt::format("the config in {}", path_));
@@ -128,8 +146,16 @@ class ProgramReader {
     return content_.slice(position_ - size, size);
   }
 
+  /// It is judged first, since damage can make the head say anything, even another version.
+  void verify_seal() const {
+    const int64_t sealed_bytes = content_.size() - kSealBytes;
+    const std::string digest = digest_of(content_.span().first(sealed_bytes));
+    require(as_text(content_).substr(sealed_bytes, kDigestDigits) == digest,
+            "its bytes are not those that were written");
+  }
+
   const stored::Program& verified_head() {
-    require(is_program_file(content_), "it lacks the identifier TSIM");
+    require(has_identifier(content_), "it lacks the identifier TSIM");
     const int64_t size = kPrefixBytes + flatbuffers::GetPrefixedSize(content_.data());
     const uint8_t* head = take(round_up(size, kPayloadAlignment)).data();
     require(size < int64_t{FLATBUFFERS_MAX_BUFFER_SIZE}, "its head is too large");
@@ -179,7 +205,9 @@ class ProgramReader {
       end = segment->address() + data.size();
       program_.constants.push_back({.address = segment->address(), .data = std::move(data)});
     }
+    take(head.seal_bytes());
     require(position_ == content_.size(), "bytes follow its end");
+    require(head.seal_bytes() == 0 || has_seal(content_), "its seal is broken");
     const auto place = [&](const stored::Tensor* tensor) { return read_place(*tensor); };
     program_.inputs = convert_all(*head.inputs(), place);
     program_.outputs = convert_all(*head.outputs(), place);
@@ -297,10 +325,7 @@ class ProgramReader {
 
 }  // namespace
 
-bool is_program_file(const Bytes& content) {
-  return content.size() >= 3 * kPrefixBytes &&
-         flatbuffers::BufferHasIdentifier(content.data(), stored::ProgramIdentifier(), true);
-}
+bool is_program_file(const Bytes& content) { return has_identifier(content) || has_seal(content); }
 
 Program read_program(const Bytes& content, std::string_view path) {
   return ProgramReader(content, path).read();
@@ -316,6 +341,8 @@ void write_program(const Program& program, const std::string& path) {
       std::span(kPadding).first(round_up(size, kPayloadAlignment) - size),
       program.stream.span()};
   for (const ConstantSegment& segment : program.constants) parts.push_back(segment.data.span());
+  const std::string seal = digest_of_parts(parts).append(kSealMark);
+  parts.emplace_back(reinterpret_cast<const uint8_t*>(seal.data()), seal.size());
   write_file(path, parts);
 }
 

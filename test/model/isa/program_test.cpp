@@ -84,6 +84,17 @@ TEST(ProgramFile, IsRefusedIfCutShortOrTooLong) {
                  [] { read_program(Bytes(std::vector<uint8_t>(64)), "p"); });
 }
 
+TEST(ProgramFile, IsCalledDamagedIfAnyBitIsFlipped) {
+  const std::vector<uint8_t> whole = content_of(file_of(small_program()));
+  for (size_t place = 0; place < whole.size(); ++place) {
+    std::vector<uint8_t> flipped = whole;
+    flipped[place] ^= 1 << place % 8;
+    ASSERT_TRUE(is_program_file(Bytes(flipped)));
+    expect_failure(Failure::bad_input, {"p is a damaged program"},
+                   [&] { read_program(Bytes(flipped), "p"); });
+  }
+}
+
 TEST(ProgramFile, IsRefusedIfItsRecordsDisagree) {
   const auto refuses = [](std::string_view reason, void (*damage)(Program&)) {
     Program program = small_program();
