@@ -108,7 +108,7 @@ struct Executor::State {
 
 Executor::Executor(const Program& program, Dram& dram, bool capture)
     : state_(new State{.program = program,
-                       .memories = Memories(program.config, dram),
+                       .memories = Memories(program, dram),
                        .accumulators = std::vector<Accumulators>(program.config.tiles)}) {
   if (capture) state_->capture.emplace(program);
 }

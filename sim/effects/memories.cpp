@@ -21,10 +21,32 @@ RunHull hull_of(const Dims& shape, const Dims& strides, int64_t run_bytes) {
   return hull;
 }
 
+/// Smaller memories take so few of the host's addresses that no survey is worth its time.
+std::optional<ChipFootprint> footprint_if_large(const Program& program) {
+  constexpr int64_t kLargeBytes = 128 << 20;
+  const Config& config = program.config;
+  if (config.tiles * config.sram.size_bytes + config.l2.size_bytes <= kLargeBytes)
+    return std::nullopt;
+  return chip_footprint(program);
+}
+
 }  // namespace
 
-Memories::Memories(const Config& config, Dram& dram) : dram_(dram), l2_(config.l2.size_bytes) {
-  for (int64_t tile = 0; tile < config.tiles; ++tile) srams_.emplace_back(config.sram.size_bytes);
+Memories::Memories(const Program& program, Dram& dram)
+    : dram_(dram),
+      footprint_(std::async(std::launch::deferred, footprint_if_large, std::cref(program))),
+      l2_(program.config.l2.size_bytes, survey_of(kL2)) {
+  for (int32_t tile = 0; tile < program.config.tiles; ++tile)
+    srams_.emplace_back(program.config.sram.size_bytes, survey_of(tile));
+}
+
+LazyBytes::Survey Memories::survey_of(Space space) const {
+  return [space, footprint = footprint_]() -> std::optional<std::vector<ByteStretch>> {
+    const std::optional<ChipFootprint>& found = footprint.get();
+    if (!found) return std::nullopt;
+    if (!found->contains(space)) return std::vector{ByteStretch{.end = kFootprintGrainBytes}};
+    return found->at(space);
+  };
 }
 
 void Memories::read(Location from, std::span<uint8_t> bytes) {

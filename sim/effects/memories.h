@@ -3,11 +3,14 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "model/config/config.h"
 #include "model/isa/dma_commands.h"
+#include "model/isa/program.h"
+#include "sim/effects/chip_footprint.h"
 #include "sim/effects/dram.h"
 #include "sim/effects/lazy_bytes.h"
 
@@ -15,7 +18,8 @@ namespace tosim {
 
 class Memories {
  public:
-  Memories(const Config& config, Dram& dram);
+  /// Both must outlive it.
+  Memories(const Program& program, Dram& dram);
 
   uint8_t* sram(int32_t tile) { return srams_[tile].data(); }
 
@@ -32,7 +36,10 @@ class Memories {
   uint8_t* writable(Location first, const Dims& shape, const Dims& strides, int64_t run_bytes);
 
  private:
+  LazyBytes::Survey survey_of(Space space) const;
+
   Dram& dram_;
+  std::shared_future<std::optional<ChipFootprint>> footprint_;  // Found when first needed.
   LazyBytes l2_;
   std::vector<LazyBytes> srams_;
 };

@@ -53,7 +53,7 @@ class Transfers : public testing::Test {
                   .constants = {{.address = 2, .data = Bytes(bytes_of("abcd"))},
                                 {.address = 8, .data = Bytes(bytes_of("efgh"))}}};
   ProgramDram dram{program};
-  Memories memories{program.config, dram};
+  Memories memories{program, dram};
 };
 
 TEST_F(Transfers, TheProgramsDramReadsAcrossConstantsGapsWorkingMemoryAndStream) {
@@ -110,7 +110,7 @@ TEST_F(Transfers, AMulticastReachesEachTargetAndNoOtherTile) {
 
 TEST_F(Transfers, ADramWithoutPointersIsReadAndWrittenRunByRun) {
   OpaqueDram opaque(dram);
-  Memories behind(program.config, opaque);
+  Memories behind(program, opaque);
   run_copy({.shape = {2},
             .run_bytes = 2,
             .source = {.address = 2},
