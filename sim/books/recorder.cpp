@@ -28,6 +28,7 @@ Recorder::Recorder(const Program& program, const Config& config, Recording recor
   statistics_.left_to_host = program.left_to_host;
   list_units();
   list_layers(program);
+  passes_.resize(statistics_.layers.size());
   booked_cycles_.resize(statistics_.units.size());
   chain_ = ChainLog(std::ssize(statistics_.units));
   if (recording != Recording::nothing) log_.emplace(command_processor_number(config));
@@ -99,7 +100,10 @@ void Recorder::start_command(int64_t index, const Account& account, int64_t cycl
   if (is_first_of_layer) {
     layer.start_cycle = cycle;
     layer.end_cycle = cycle + 1;
+    passes_[account.layer].first_command = index;
   }
+  LayerPasses& passes = passes_[account.layer];
+  if (index == passes.first_command && statistics_.first_inference_cycles == 0) ++passes.count;
   command_cycle_ = cycle;
   buffers_.start_command(index);
 }
@@ -133,6 +137,11 @@ void Recorder::finish(int64_t cycles) {
   statistics_.cycles = cycles;
   pass_barrier(cycles);
   add_totals(statistics_, shares_, loads_);
+  // The compiler cannot know how often a loop or a branch runs, and predicts one pass.
+  for (size_t number = 0; number < passes_.size(); ++number) {
+    LayerStatistics& layer = statistics_.layers[number];
+    layer.predicted_cycles *= std::max<int64_t>(passes_[number].count, layer.cycles > 0 ? 1 : 0);
+  }
 }
 
 }  // namespace tosim

@@ -88,6 +88,12 @@ class Recorder {
     int64_t end_cycle = 0;
   };
 
+  /// How often a layer runs in the first inference, by the starts of its first command.
+  struct LayerPasses {
+    int64_t first_command = 0;
+    int64_t count = 0;
+  };
+
   void list_units();
   void list_layers(const Program& program);
   /// Returns how many cycles that is.
@@ -99,6 +105,7 @@ class Recorder {
   bool records_levels_;
   std::vector<int64_t> booked_cycles_;  // For each unit.
   std::vector<LayerLoad> loads_;
+  std::vector<LayerPasses> passes_;
   LayerShares shares_;
   ChainLog chain_{0};
   ByMemory<Service> services_;

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from operator_cases import CASES
 from operator_cases.case import set_attribute, set_values
+from operator_cases.control_flow import fibonacci
 from operator_cases.files import assert_outputs, graph_text, write_case
 from operator_cases.graph import (
     Block,
@@ -222,3 +223,18 @@ def test_a_result_that_is_just_wrong_does_not_pass(tmp_path, expected, actual):
     np.save(tmp_path / "output.npy", actual)
     with pytest.raises(AssertionError):
         assert_outputs(one_operator("IDENTITY", [], expected), tmp_path)
+
+
+def test_the_layers_of_a_loop_have_names_of_their_own_and_predictions_for_all_passes(tosim):
+    def layers(iterations):
+        write_case(fibonacci(iterations), tosim.folder)
+        return tosim.stats("desc.json")["layers"]
+
+    never, once, often = layers(0), layers(1), layers(7)
+    assert len({layer["name"] for layer in often}) == len(often)
+    (test,) = (n for n, layer in enumerate(once) if "GREATER" in layer["operators"])
+    (body,) = (n for n, layer in enumerate(once) if "ADD" in layer["operators"])
+    predicted = [[run[n]["predicted_cycles"] for run in (never, once, often)] for n in (test, body)]
+    one_test, one_pass = predicted[0][0], predicted[1][1]
+    assert min(one_test, one_pass) > 0
+    assert predicted == [[one_test, 2 * one_test, 8 * one_test], [0, one_pass, 7 * one_pass]]
