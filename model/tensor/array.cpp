@@ -62,12 +62,6 @@ bool holds_bits_of(Dtype dtype, Type type) {
   return dtype.kind == dtype_of(type).kind || (numpy_lacks(type) && dtype.kind == 'u');
 }
 
-bool converts_to(Dtype dtype, Type type) {
-  if (holds_bits_of(dtype, type)) return true;
-  if (dtype.kind == 'V') return false;
-  return (dtype.kind == 'f') == is_float(type) || dtype.size == 8;
-}
-
 /// The value of a little-endian element. Integers past 2^53 are rounded, and fit no tensor.
 double number_at(Dtype dtype, const uint8_t* bytes) {
   uint64_t bits = 0;
@@ -148,7 +142,7 @@ void check_layout(const Array& array, Dtype dtype, const Tensor& declared,
     fail(Failure::bad_input, "{} has shape {}, but {} has shape {}", origin, to_text(array.shape),
          quote(declared.name), to_text(declared.shape));
   }
-  if (!converts_to(dtype, declared.type)) {
+  if (dtype.kind == 'V' && !holds_bits_of(dtype, declared.type)) {
     fail(Failure::bad_input, "{} holds {} values, but {} is {}", origin, name_of(dtype),
          quote(declared.name), tosim::name_of(declared.type));
   }

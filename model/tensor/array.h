@@ -17,11 +17,10 @@ struct Array {
 /// `declared` with the array's values; `origin` names the array in messages. The shapes must be
 /// equal, though rank 0 may be given as [1].
 ///
-/// Integers of any width must fit the type, and floats of any width are rounded to it. Only NumPy's
-/// default types, int64 and float64, pass between integers and floats, and only if no value
-/// changes. Raw bytes, or unsigned integers, as wide as a float that NumPy lacks are its bits;
-/// rows of fp4 or fp6 may also be packed. With `is_unsigned`, an int8 or int16 also takes the
-/// values of its unsigned twin.
+/// Integers of any width must fit the type, and floats of any width are rounded to it. Values pass
+/// between integers and floats only if none changes. Raw bytes, or unsigned integers, as wide as a
+/// float that NumPy lacks are its bits; rows of fp4 or fp6 may also be packed. With `is_unsigned`,
+/// an int8 or int16 also takes the values of its unsigned twin.
 Tensor to_tensor(const Array& array, const Tensor& declared, const std::string& origin,
                  bool is_unsigned = false);
 

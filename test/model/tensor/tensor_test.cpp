@@ -86,7 +86,6 @@ TEST(Npy, RawBytesAreTheBitsOfATypeThatNumpyLacks) {
 TEST(Npy, MistakesAreNamed) {
   const std::string file = npy("|i1", "(3,)", "abc");
   expect_refused(file, Type::int8, {3, 1}, "f has shape [3], but 'x' has shape [3, 1]");
-  expect_refused(file, Type::fp32, {3}, "holds int8 values, but 'x' is fp32");
   expect_refused(file + "d", Type::int8, {3}, "too long");
   expect_refused(file.substr(0, file.size() - 1), Type::int8, {3}, "take 3 bytes, and it has 2");
   expect_refused(file.substr(0, 20), Type::int8, {3}, "truncated within its header");

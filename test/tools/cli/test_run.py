@@ -26,11 +26,21 @@ def make_case(tosim, expected, graph=()):
     )
 
 
-@pytest.mark.parametrize("values", [A, np.asfortranarray(A), A.astype(">i2"), A.astype(float)])
+@pytest.mark.parametrize(
+    "values", [A, np.asfortranarray(A), A.astype(">i2"), *map(A.astype, ("f2", "f4", "f8"))]
+)
 def test_inputs_are_taken_as_numpy_saves_them(tosim, values):
     np.save(tosim.folder / "a", values)
     tosim.write("b.json", '{"type": "int32", "data": [[10, 20, 30]]}')
     tosim("run", tosim.graph(), "-i", "b=b.json", "-i", "a.npy", "-o", "out")
+    assert np.array_equal(np.load(tosim.folder / "out/sum.npy"), A + B)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i2", "i4"])
+def test_integers_are_taken_for_floats_that_hold_them(tosim, dtype):
+    np.save(tosim.folder / "a", A.astype(dtype))
+    np.save(tosim.folder / "b", B.astype(dtype))
+    tosim("run", tosim.graph("INT32", "FP16"), "-i", "a.npy", "-i", "b.npy", "-o", "out")
     assert np.array_equal(np.load(tosim.folder / "out/sum.npy"), A + B)
 
 
