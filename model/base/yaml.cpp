@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <sstream>
 
 #include "model/base/error.h"
@@ -16,6 +17,8 @@ namespace tosim {
 namespace {
 
 using Kind = YamlNode::Kind;
+
+constexpr std::string_view kMergeKey = "<<";
 
 /// Builds the tree from the parser's events. Every node is paid for before it is made, copies for
 /// anchors and aliases included, so the limits bound the memory taken.
@@ -30,8 +33,11 @@ class TreeBuilder : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     add_leaf({.line = mark.line + 1}, anchor);
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    // The parser takes such a key and its value for one word. "?" is the tag of unquoted text.
+    if (tag == "?" && value.find(":\u00a0") != std::string::npos)
+      refuse(mark.line + 1, "a colon is followed by a no-break space, where a plain one is needed");
     add_leaf({.kind = Kind::scalar, .line = mark.line + 1, .text = value}, anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -89,7 +95,25 @@ class TreeBuilder : public YAML::EventHandler {
   void close() {
     Collection collection = std::move(open_.back());
     open_.pop_back();
+    if (collection.key_lines.contains(std::string(kMergeKey))) merge(collection);
     add(std::move(collection.node), collection.anchor);
+  }
+
+  /// The map's own keys count before those that it merges, and an earlier map's before a later's.
+  void merge(Collection& map) const {
+    std::vector<YamlNode>& entries = map.node.children;
+    const auto place = std::ranges::find(entries, kMergeKey, &YamlNode::key);
+    YamlNode merged = std::move(*place);
+    entries.erase(place);
+    std::vector<YamlNode> taken;
+    for (YamlNode& source :
+         merged.kind == Kind::list ? std::span(merged.children) : std::span(&merged, 1)) {
+      if (source.kind != Kind::map) refuse(merged.line, "<< takes a map, or a list of maps");
+      for (YamlNode& entry : source.children) {
+        if (map.key_lines.emplace(entry.key, entry.line).second) taken.push_back(std::move(entry));
+      }
+    }
+    entries.insert(entries.begin(), taken.begin(), taken.end());
   }
 
   void add(YamlNode node, YAML::anchor_t anchor) {
@@ -165,6 +189,26 @@ void refuse_plain_line(const std::string& text, std::string_view origin, int err
   }
 }
 
+/// SCALE-Sim and Vela keep their settings in INI files, which open with a [section].
+void refuse_ini_file(const std::string& text, std::string_view origin) {
+  if (fold_name(text).find("[architecture_presets]") != std::string::npos) {
+    fail(Failure::bad_input,
+         "{} is a config of SCALE-Sim, and tosim's are YAML; `tosim config` prints one to start "
+         "from. ArrayHeight, ArrayWidth, Dataflow and Bandwidth become mac_array.rows, "
+         "mac_array.cols, mac_array.dataflow and dram.bytes_per_cycle, the three SRAMs add up to "
+         "sram.size, and tiles is 1",
+         origin);
+  }
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    const std::string_view content = trim(line);
+    if (content.empty() || content.starts_with('#') || content.starts_with(';')) continue;
+    if (!content.starts_with('[') || !content.ends_with(']')) return;
+    fail(Failure::bad_input, "{} opens with {}, as an INI or TOML file does, but must be YAML",
+         origin, quote(content));
+  }
+}
+
 /// What an editor does not show, and the parser's messages do not name.
 std::string unseen_cause(std::string_view text) {
   const auto line_of = [&](size_t at) {
@@ -198,10 +242,14 @@ YamlNode parse_yaml(std::string_view text, std::string_view origin) {
     YAML::Parser parser(stream);
     parser.HandleNextDocument(builder);
     YamlNode root = builder.take_root();
-    if (root.kind == Kind::scalar) refuse_plain_line(spaced, origin, root.line);
+    if (root.kind == Kind::scalar) {
+      refuse_ini_file(spaced, origin);
+      refuse_plain_line(spaced, origin, root.line);
+    }
     while (parser.HandleNextDocument(builder)) {
       const YamlNode next = builder.take_root();
       if (next.kind == Kind::null) continue;
+      refuse_ini_file(spaced, origin);
       fail(Failure::bad_input,
            "{}, line {}: this starts a second YAML document; check its indentation, or remove "
            "the --- above it",
@@ -209,6 +257,7 @@ YamlNode parse_yaml(std::string_view text, std::string_view origin) {
     }
     return root;
   } catch (const YAML::Exception& error) {
+    refuse_ini_file(spaced, origin);
     const std::string cause = unseen_cause(lines);
     refuse_plain_line(spaced, origin, error.mark.line + 1, cause);
     fail(Failure::bad_input, "{}, line {}: not valid YAML: {}{}", origin, error.mark.line + 1,

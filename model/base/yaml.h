@@ -7,7 +7,7 @@
 
 namespace tosim {
 
-/// A YAML value, with its aliases expanded.
+/// A YAML value, with its aliases and its merge keys (<<) expanded.
 struct YamlNode {
   enum class Kind : uint8_t { null, scalar, list, map };
 

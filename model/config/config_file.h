@@ -17,6 +17,9 @@ inline constexpr int kConfigFormatVersion = 1;
 /// The built-in presets, in alphabetical order.
 std::vector<std::string> preset_names();
 
+/// Whether load_config() takes this for a preset, and so reads no file.
+bool is_preset(std::string_view name);
+
 /// The built-in preset of that name, or else the YAML file at that path.
 Config load_config(const std::string& preset_or_path);
 

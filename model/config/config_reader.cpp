@@ -108,6 +108,8 @@ std::vector<std::string> preset_names() {
   return names;
 }
 
+bool is_preset(std::string_view name) { return find_preset(name) != nullptr; }
+
 Config load_config(const std::string& preset_or_path) {
   if (const Preset* preset = find_preset(preset_or_path)) {
     return parse_config(preset->text, preset->name);

@@ -16,13 +16,8 @@ namespace {
 
 using Kind = ConfigKey::Kind;
 
-struct SizeUnit {
-  std::string_view name;
-  double factor = 1;
-};
-
 /// Largest first.
-constexpr auto kSizeUnits = std::to_array<SizeUnit>(
+constexpr auto kSizeUnits = std::to_array<Unit>(
     {{"GiB", 1 << 30}, {"MiB", 1 << 20}, {"KiB", 1 << 10}, {"B", 1}, {"bytes", 1}});
 
 /// Even positions mean false.
@@ -62,17 +57,10 @@ std::optional<double> position_of(std::span<const std::string_view> words, std::
   return static_cast<double>(found - words.begin());
 }
 
-/// Besides the units of size, a number may repeat the unit that its key's name ends in.
-std::optional<double> unit_factor(const ConfigKey& key, const std::string& unit) {
-  if (unit.empty()) return 1;
-  if (key.kind == Kind::size) {
-    for (const SizeUnit& known : kSizeUnits) {
-      if (unit == fold_name(known.name)) return known.factor;
-    }
+std::optional<double> unit_factor(const ConfigKey& key, const std::string& typed) {
+  for (const Unit& unit : units_of(key)) {
+    if (typed == fold_name(unit.name)) return unit.factor;
   }
-  if (unit == "ghz" && key.name.ends_with("_mhz")) return 1000;
-  if (unit == "gb/s" && key.name.ends_with("gb_per_s")) return 1;
-  if (key.name.ends_with("_" + unit) || key.name.ends_with("." + unit)) return 1;
   return std::nullopt;
 }
 
@@ -107,7 +95,7 @@ std::optional<double> parse_set(const ConfigKey& key, std::string_view text) {
 }
 
 std::string size_text(double bytes) {
-  for (const SizeUnit& unit : kSizeUnits) {
+  for (const Unit& unit : kSizeUnits) {
     if (unit.factor > 1 && bytes != 0 && std::fmod(bytes, unit.factor) == 0) {
       return fmt::format("{} {}", bytes / unit.factor, unit.name);
     }
@@ -116,6 +104,20 @@ std::string size_text(double bytes) {
 }
 
 }  // namespace
+
+std::span<const std::string_view> flag_words() { return kFlagWords; }
+
+std::vector<Unit> units_of(const ConfigKey& key) {
+  std::vector<Unit> units = {Unit{}};
+  if (key.kind == Kind::size) units.insert(units.end(), kSizeUnits.begin(), kSizeUnits.end());
+  if (key.name.ends_with("_mhz")) units.push_back({.name = "GHz", .factor = 1000});
+  if (key.name.ends_with("gb_per_s")) units.push_back({.name = "GB/s"});
+  for (size_t at = 0; at < key.name.size(); ++at) {
+    if (key.name[at] == '_' || key.name[at] == '.')
+      units.push_back({.name = key.name.substr(at + 1)});
+  }
+  return units;
+}
 
 double parse_value(const ConfigKey& key, std::string_view text) {
   text = trim(text);
