@@ -1,6 +1,8 @@
+import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -20,6 +22,25 @@ class Tosim:
 
     def __init__(self, folder):
         self.folder = folder
+        self.processes = []
+
+    def start(self, command, **options):
+        """Starts any command, which the end of the test kills. It can be interrupted even where
+        the tests themselves cannot, as in a shell's background job."""
+        process = subprocess.Popen(
+            list(map(str, command)),
+            cwd=self.folder,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            **options,
+        )
+        self.processes.append(process)
+        return process
+
+    def kill_all(self):
+        for process in self.processes:
+            with process, contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
     def __call__(self, *words, code=0, **options):
         command = [self.program, *map(str, words)]
@@ -60,7 +81,9 @@ class Tosim:
 
 @pytest.fixture
 def tosim(tmp_path):
-    return Tosim(tmp_path)
+    runner = Tosim(tmp_path)
+    yield runner
+    runner.kill_all()
 
 
 @pytest.fixture(scope="module")

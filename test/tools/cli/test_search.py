@@ -71,7 +71,7 @@ def test_the_seed_alone_decides_whatever_the_cores_kills_shards_and_earlier_budg
 
     def start(folder, *words):
         command = [tosim.program, "sweep", path, "-o", folder, "-j", "1", *words]
-        return subprocess.Popen(command, cwd=tosim.folder, stdout=subprocess.PIPE, text=True)
+        return tosim.start(command, stdout=subprocess.PIPE, text=True)
 
     with start("killed") as process:
         while not any(file.stat().st_size for file in tosim.folder.glob("killed/journal/*")):

@@ -55,13 +55,11 @@ def test_a_failed_job_points_only_to_logs_that_exist(tosim, sbatch, message):
 
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_cancels_the_job(tosim, interrupt):
-    with subprocess.Popen(
+    with tosim.start(
         [tosim.program, *sweep_words(tosim, "2")],
-        cwd=tosim.folder,
         env=stand_ins(tosim, "echo 77; exec sleep 60"),
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert "job 77" in process.stderr.readline()
         process.send_signal(interrupt)

@@ -90,9 +90,7 @@ def test_each_value_of_the_cells_types_is_a_type_or_a_list(tosim):
 
 def test_a_killed_sweep_resumes_to_the_same_results(tosim):
     plan = sweep_file(tosim, vary={"vector.lanes": {"from": 1, "to": 150}})
-    process = subprocess.Popen(
-        [tosim.program, "sweep", plan, "-o", "out", "-j", "1"], cwd=tosim.folder
-    )
+    process = tosim.start([tosim.program, "sweep", plan, "-o", "out", "-j", "1"])
     while not any(path.stat().st_size for path in tosim.folder.glob("out/journal/*")):
         time.sleep(0.001)
     process.kill()
@@ -247,7 +245,7 @@ def test_a_grid_of_a_million_points_tells_of_results_as_they_come(tosim):
     keys = ("vector.lanes", "dram.latency_cycles", "mac_array.rows")
     plan = sweep_file(tosim, vary={key: {"from": 8, "to": 107} for key in keys})
     command = [tosim.program, "sweep", plan, "-o", "out"]
-    with subprocess.Popen(command, cwd=tosim.folder, stderr=subprocess.PIPE, text=True) as process:
+    with tosim.start(command, stderr=subprocess.PIPE, text=True) as process:
         line = process.stderr.readline()
         while process.poll() is None and not (tosim.folder / "out/designs.csv").exists():
             time.sleep(0.01)
