@@ -18,6 +18,7 @@ struct ImportFacts {
   std::string folder;                          ///< Of its conversion, in the user's cache.
   std::map<std::string, Scaling> scalings;     ///< Of inputs and outputs, by name.
   std::map<std::string, InputDomain> domains;  ///< Of inputs that are indices or masks.
+  std::vector<std::string> weight_files;       ///< Those that the model keeps beside its own.
   EarlierNames earlier_names;
   std::vector<std::string> left_to_host;  ///< Operators at its end.
 };

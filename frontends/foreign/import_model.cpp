@@ -23,8 +23,9 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
-/// In a conversion's folder: the digest of the files of weights from which it was made.
-constexpr const char* kCompanionsFile = "companions.txt";
+/// In a conversion's folder: a digest of its other files, and of the files of weights from which it
+/// was made.
+constexpr const char* kDigestFile = "digest.txt";
 
 /// What importers/request.py reads.
 std::string request_for(const LoadOptions& options) {
@@ -45,17 +46,37 @@ std::string request_for(const LoadOptions& options) {
   return request.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-/// Of the files in which a model keeps its weights, which the manifest names from its folder.
-std::string digest_of_companions(const Json& manifest, const std::string& path) {
-  std::string digests;
+/// The files in which a model keeps its weights, which the manifest names from its folder.
+std::vector<std::string> weight_files(const Json& manifest, const std::string& path) {
+  std::vector<std::string> paths;
   for (const std::string name : manifest.at("companions"))
-    digests += digest_of_file(fs::path(path).parent_path() / name);
-  return digests;
+    paths.push_back(fs::path(path).parent_path() / name);
+  return paths;
 }
 
 Json read_manifest(const fs::path& folder) {
   const std::string path = folder / "manifest.json";
   return parse_json_object(read_file(path), path);
+}
+
+std::string digest_of_conversion(const fs::path& folder, const std::string& path) {
+  std::string digests;
+  for (const std::string& file : weight_files(read_manifest(folder), path))
+    digests += digest_of_file(file);
+  for (const char* name : {"manifest.json", "graph.json", "constants.bin", "converted.tosa"})
+    digests += digest_of_file(folder / name);
+  return digest_of(digests);
+}
+
+/// False if the conversion is missing or damaged, or the model's weights have changed since.
+bool is_current(const fs::path& folder, const std::string& path) {
+  try {
+    return read_text_file(folder / kDigestFile) == digest_of_conversion(folder, path);
+  } catch (const Error&) {
+    return false;
+  } catch (const Json::exception&) {
+    return false;
+  }
 }
 
 /// The folder appears whole or not at all, since other runs may be converting the same model.
@@ -66,7 +87,7 @@ void convert_into(const fs::path& folder, const Framework& framework, const std:
   run_importer(framework,
                {"convert", path, work.path(), request_for(options), options.calibration_path},
                path);
-  write_file(work.path_of(kCompanionsFile), digest_of_companions(read_manifest(work.path()), path));
+  write_file(work.path_of(kDigestFile), digest_of_conversion(work.path(), path));
   std::error_code ignored;  // Another run has been quicker.
   fs::rename(work.path(), folder, ignored);
 }
@@ -76,9 +97,7 @@ Json manifest_of(const Framework& framework, const std::string& path, const Load
                  const fs::path& folder) {
   std::error_code ignored;
   if (fs::exists(folder, ignored)) {
-    Json manifest = read_manifest(folder);
-    if (read_text_file(folder / kCompanionsFile) == digest_of_companions(manifest, path))
-      return manifest;
+    if (is_current(folder, path)) return read_manifest(folder);
     fs::remove_all(folder, ignored);
   }
   convert_into(folder, framework, path, options);
@@ -112,6 +131,7 @@ ImportedModel read_conversion(const fs::path& folder, const Json& manifest,
                               const std::string& path) {
   ImportedModel model{.graph = graph_in(folder, manifest, path),
                       .facts = {.folder = folder,
+                                .weight_files = weight_files(manifest, path),
                                 .earlier_names = manifest.at("earlier_names"),
                                 .left_to_host = manifest.at("left_to_host")}};
   describe_ends(manifest.at("inputs"), model.graph.main().inputs, model);

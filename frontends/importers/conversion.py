@@ -48,7 +48,7 @@ class Conversion:
 
 
 def _trim_cache(newest: Path) -> None:
-    folders = [path for path in newest.parent.iterdir() if (path / "companions.txt").exists()]
+    folders = [path for path in newest.parent.iterdir() if (path / "digest.txt").exists()]
     total_bytes = sum(file.stat().st_size for file in newest.iterdir())
     for folder in sorted(folders, key=lambda path: -path.stat().st_mtime):
         total_bytes += sum(file.stat().st_size for file in folder.iterdir())

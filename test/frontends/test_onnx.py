@@ -9,7 +9,7 @@ import pytest
 from onnx_models import Builder
 from onnx_operators import USES
 from onnxruntime import quantization
-from PIL import Image
+from PIL import Image, ImageOps
 
 IMAGE = (1, 3, 12, 12)
 
@@ -128,10 +128,25 @@ def test_weights_may_lie_beside_the_model_and_may_change(tosim):
     assert np.array_equal(
         2 * np.load(tosim.folder / "before/y.npy"), np.load(tosim.folder / "after/y.npy")
     )
+    tosim.refuses("run", "model.onnx", "--stats", "weights", saying=["would overwrite"])
     weights.write_bytes(weights.read_bytes()[:100])
     tosim.refuses("run", "model.onnx", saying=["truncated"])
     weights.unlink()
     tosim.refuses("run", "model.onnx", saying=["weights"])
+
+
+@pytest.mark.parametrize("name", ["constants.bin", "graph.json", "manifest.json", "digest.txt"])
+def test_a_damaged_conversion_is_made_again(tosim, monkeypatch, name):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tosim.folder / "cache"))
+    b = Builder()
+    b.add("MatMul", b.input((1, 4)), b.weights(4, 4), name="y")
+    tosim("run", saved(tosim, b), "-o", "before")
+    (kept,) = tosim.folder.glob(f"cache/tosim/converted/*/{name}")
+    whole = kept.read_bytes()
+    kept.write_bytes(whole[:2] + bytes([whole[2] ^ 16]) + whole[3:])
+    tosim("run", "model.onnx", "-o", "after")
+    assert kept.read_bytes() == whole
+    assert np.array_equal(*(np.load(tosim.folder / each / "y.npy") for each in ("before", "after")))
 
 
 def test_layers_have_the_models_names_and_until_cuts_there(tosim):
@@ -247,6 +262,25 @@ def test_a_picture_needs_all_its_pixels(tosim):
     ):
         picture = tosim.write("damaged.bmp", content)
         tosim.refuses("run", "builtin:conv,channels=3", "-i", picture, saying=[reason])
+
+
+def test_a_cameras_picture_is_turned_upright(tosim):
+    b = Builder()
+    b.add("Identity", b.input(("batch", "height", "width", 1), "uint8"), name="y")
+    stored = Image.fromarray(np.kron([[0, 50, 100], [150, 200, 250]], np.ones((8, 8))).astype("u1"))
+    for orientation in range(1, 9):
+        tags = Image.Exif()
+        tags[0x112] = orientation
+        stored.save(tosim.folder / "photo.jpg", quality=100, exif=tags, progressive=True)
+        tosim("run", saved(tosim, b), "-i", "photo.jpg", "-o", "out")
+        upright = np.asarray(ImageOps.exif_transpose(Image.open(tosim.folder / "photo.jpg")), int)
+        assert np.allclose(np.load(tosim.folder / "out/y.npy")[0, ..., 0], upright, atol=1)
+
+
+@pytest.mark.parametrize("name", ["WebP", "GIF", "TIFF"])
+def test_a_picture_of_another_format_is_named(tosim, name):
+    Image.new("RGB", (4, 4)).save(tosim.folder / "picture", name)
+    tosim.refuses("run", "builtin:kws", "-i", "picture", saying=[f"{name} format", "as PNG"])
 
 
 def test_python_takes_the_same_options(tosim):

@@ -18,6 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Starts a worker's answer that is no verdict on its case. No message starts with it.
+constexpr char kWriteFailure = '\0';
+
 struct CheckArguments {
   std::vector<std::string> paths;
   ConfigChoice config;
@@ -44,10 +47,37 @@ std::vector<fs::path> find_cases(const std::vector<std::string>& paths) {
   return cases;
 }
 
+SourceFiles sources_of(const std::vector<fs::path>& cases, const ConfigChoice& config) {
+  SourceFiles sources;
+  sources.add(config.file());
+  for (const fs::path& path : cases) {
+    try {
+      sources.add(files_of(read_case(path)));
+    } catch (const Error&) {
+      sources.add(path);  // The case fails in its turn.
+    }
+  }
+  return sources;
+}
+
+/// What is wrong with the case, or else kWriteFailure and why its tensors could not be saved.
+std::string check_and_dump(const std::string& path, const ConfigChoice& config,
+                           const std::string& dump_folder, const SourceFiles& sources) {
+  const CaseVerdict verdict = check_case(path, config);
+  try {
+    if (!dump_folder.empty()) write_outputs(tensor_files(dump_folder, verdict.tensors), sources);
+  } catch (const Error& error) {
+    return kWriteFailure + std::string(error.what());
+  }
+  return verdict.problem;
+}
+
 int check(const CheckArguments& arguments) {
   resolve_config(arguments.config);
-  require_writable({arguments.junit_path}, arguments.dump_folder, "");
   const std::vector<fs::path> cases = find_cases(arguments.paths);
+  const bool writes = !arguments.junit_path.empty() || !arguments.dump_folder.empty();
+  const SourceFiles sources = writes ? sources_of(cases, arguments.config) : SourceFiles();
+  require_writable({arguments.junit_path}, arguments.dump_folder, sources);
   std::vector<CaseResult> results;
   for (const fs::path& path : cases)
     results.push_back(
@@ -60,17 +90,24 @@ int check(const CheckArguments& arguments) {
   ProgressLine progress;
   double done = 0;
   run_jobs({std::ssize(cases), arguments.jobs,
-            [&](int64_t job) { return check_case(cases[job], arguments.config, dump_folder(job)); },
+            [&](int64_t job) {
+              return check_and_dump(cases[job], arguments.config, dump_folder(job), sources);
+            },
             [&](int64_t job, bool /*has_result*/, const std::string& problem) {
+              if (problem.starts_with(kWriteFailure))
+                fail(Failure::bad_input, "{}", problem.substr(1));
               results[job].problem = problem;
               progress.update("Checking", ++done / static_cast<double>(cases.size()));
             }});
   progress.clear();
   int64_t failures = 0;
   for (const auto& [name, problem] : results) {
-    if (!problem.empty() && ++failures > 0) print(fmt::format("FAIL {}: {}\n", name, problem));
+    if (problem.empty()) continue;
+    ++failures;
+    print(fmt::format("FAIL {}: {}\n", name, problem));
   }
-  if (!arguments.junit_path.empty()) write_file(arguments.junit_path, junit_report(results));
+  if (!arguments.junit_path.empty())
+    write_outputs(std::vector{text_file(arguments.junit_path, junit_report(results))}, sources);
   print(fmt::format("{} passed, {} failed\n", std::ssize(results) - failures, failures));
   return failures == 0 ? 0 : static_cast<int>(Failure::mismatch);
 }

@@ -21,8 +21,10 @@ struct CompileRequest {
 int compile_model(const CompileRequest& arguments) {
   const Model model = arguments.model.load();
   const Config config = resolve_config(arguments.config);
-  require_writable({arguments.program_path}, "", model.file);
-  const Program program = compile_whole(model, config, arguments.compile.options());
+  SourceFiles sources = sources_of(model, arguments.config);
+  const CompileOptions options = arguments.compile.options(sources);
+  require_writable({arguments.program_path}, "", sources);
+  const Program program = compile_whole(model, config, options);
   write_program(program, arguments.program_path);
   print(summarize_program(model.source, program));
   return 0;

@@ -36,8 +36,9 @@ int inspect(const InspectArguments& arguments) {
     print(describe_graph(*model.graph));
     return 0;
   }
-  const Program program =
-      program_for(model, resolve_config(arguments.config, model), arguments.compile.options());
+  SourceFiles sources = sources_of(model, arguments.config);
+  const Program program = program_for(model, resolve_config(arguments.config, model),
+                                      arguments.compile.options(sources));
   const bool shows_commands = arguments.commands || (model.program && !arguments.layers);
   print(shows_commands ? disassemble(program) : describe_program(program));
   return 0;

@@ -8,8 +8,13 @@ namespace {
 
 std::string attribute(const std::string& text) {
   // The round trip replaces bytes that are not UTF-8.
-  const std::string valid = nlohmann::json::parse(
+  std::string valid = nlohmann::json::parse(
       nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  // XML 1.0 allows these two in no form (section 2.2).
+  for (const std::string_view excluded : {"\uFFFE", "\uFFFF"}) {
+    for (size_t at = valid.find(excluded); at != std::string::npos; at = valid.find(excluded, at))
+      valid.replace(at, excluded.size(), "\uFFFD");
+  }
   std::string escaped;
   for (const char c : valid) {
     const bool is_markup = c == '<' || c == '>' || c == '&' || c == '"';

@@ -80,10 +80,11 @@ int stand_in(const ReferenceArguments& arguments) {
   const ArrayStyle style = version <= TosaVersion::v0_80   ? ArrayStyle::reference_0_80
                            : version == TosaVersion::v0_90 ? ArrayStyle::reference_0_90
                                                            : ArrayStyle::reference_1_0;
+  const SourceFiles sources = sources_of(model, arguments.config);
   if (arguments.dump != 0)
-    write_outputs(dump_files(fs::path(folder) / "intermediates", run.result));
+    write_outputs(dump_files(fs::path(folder) / "intermediates", run.result), sources);
   if (arguments.write_outputs != 0)
-    write_outputs(tensor_files(folder, run.result.outputs, model.output_files, style));
+    write_outputs(tensor_files(folder, run.result.outputs, model.output_files, style), sources);
   return 0;
 }
 

@@ -6,6 +6,7 @@
 #include "frontends/images/image.h"
 #include "model/base/error.h"
 #include "model/stats/statistics_json.h"
+#include "model/tensor/tensor_file.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/shared_options.h"
@@ -62,7 +63,6 @@ std::optional<Wiring> chosen_wiring(const RunArguments& arguments) {
 
 RunOptions run_options(const RunArguments& arguments) {
   return {
-      .compile = arguments.compile.options(),
       .inputs = {.files = parse_tensor_files(arguments.inputs),
                  .seed = static_cast<uint64_t>(arguments.seed),
                  .on_note = print_note,
@@ -111,7 +111,7 @@ std::vector<FileContent> result_files(const RunArguments& arguments, const Model
   return files;
 }
 
-void check_request(const RunArguments& arguments, const Model& model) {
+void check_request(const RunArguments& arguments, const Model& model, const SourceFiles& sources) {
   if (arguments.timing_only &&
       (arguments.check || arguments.compare || !arguments.dump_folder.empty() ||
        !arguments.image_folder.empty())) {
@@ -128,16 +128,22 @@ void check_request(const RunArguments& arguments, const Model& model) {
     print_note("the model gives no output a scale, so --dequantize changes nothing");
   require_writable({arguments.stats_path, arguments.dram_trace_path, arguments.trace_path,
                     arguments.report_path, arguments.vcd_path},
-                   arguments.output_folder, model.file);
+                   arguments.output_folder, sources);
   for (const std::string& folder : {arguments.dump_folder, arguments.image_folder})
-    require_writable({}, folder, "");
+    require_writable({}, folder, sources);
 }
 
 int run(const RunArguments& arguments) {
   RunOptions options = run_options(arguments);
   const Model model = arguments.model.load(options.inputs.files);
   const Config config = resolve_config(arguments.config, model);
-  check_request(arguments, model);
+  SourceFiles sources = sources_of(model, arguments.config);
+  for (const TensorFile& input : options.inputs.files) {
+    sources.add(input.path);
+    sources.add(scales_path(input.path));
+  }
+  options.compile = arguments.compile.options(sources);
+  check_request(arguments, model, sources);
   if (arguments.timing_only && !arguments.output_folder.empty()) {
     print_note("--timing-only computes no outputs, so -o gets none");
   }
@@ -154,7 +160,8 @@ int run(const RunArguments& arguments) {
   const Run run =
       run_with_progress(model, config, options, arguments.keep_going ? &going_on : nullptr);
   // The dump is what shows the cause of a mismatch, so it does not wait for the check.
-  if (!arguments.dump_folder.empty()) write_outputs(dump_files(arguments.dump_folder, run.result));
+  if (!arguments.dump_folder.empty())
+    write_outputs(dump_files(arguments.dump_folder, run.result), sources);
   const int64_t checked = arguments.check ? check_run(*model.graph, run, arguments.loop_limit) : 0;
 
   std::vector<FileContent> files = result_files(arguments, model, run.result);
@@ -165,7 +172,7 @@ int run(const RunArguments& arguments) {
     for (FileContent& file : images.files(arguments.image_folder, run.program))
       files.push_back(std::move(file));
   }
-  write_outputs(files);
+  write_outputs(files, sources);
   if (!arguments.quiet) {
     print(summarize_run(model.source, run.result.statistics, arguments.top_layers));
     if (arguments.check)

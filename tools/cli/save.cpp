@@ -17,7 +17,7 @@ Subcommand save_command() {
                      .options = {{"-o,--output", "FILE", "The file to write", path.get(), true}},
                      .action = [model, path] {
                        const Model loaded = model->load();
-                       require_writable({*path}, "", loaded.file);
+                       require_writable({*path}, "", SourceFiles(loaded.source_files));
                        write_files(std::vector<FileContent>{{*path, {saved_graph(loaded)}}});
                        return 0;
                      }};

@@ -109,16 +109,23 @@ void CompileArguments::add_to(Subcommand& command) {
        {"--dump-passes", "DIR", "Write the compiler's state after each pass", &dump_folder}});
 }
 
-CompileOptions CompileArguments::options() const {
+CompileOptions CompileArguments::options(SourceFiles& sources) const {
+  sources.add(mappings_path);
   CompileOptions result{.inferences = inferences, .mappings_path = mappings_path};
   if (!dump_folder.empty()) {
-    result.on_pass = [folder = dump_folder, count = std::make_shared<int>()](
+    result.on_pass = [folder = dump_folder, sources, count = std::make_shared<int>()](
                          std::string_view pass, const std::string& text) {
-      make_folder(folder);
-      write_file(fmt::format("{}/{:02}-{}.txt", folder, ++*count, fold_name(pass)), text);
+      const std::string path = fmt::format("{}/{:02}-{}.txt", folder, ++*count, fold_name(pass));
+      write_outputs(std::vector{text_file(path, text)}, sources);
     };
   }
   return result;
+}
+
+SourceFiles sources_of(const Model& model, const ConfigChoice& config) {
+  SourceFiles sources(model.source_files);
+  sources.add(config.file());
+  return sources;
 }
 
 std::vector<TensorFile> parse_tensor_files(const std::vector<std::string>& words) {

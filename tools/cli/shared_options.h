@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compiler/compile.h"
+#include "model/base/source_files.h"
 #include "tools/cli/subcommand.h"
 #include "tools/driver/config_choice.h"
 #include "tools/driver/model.h"
@@ -38,9 +39,13 @@ struct CompileArguments {
   std::string dump_folder;
 
   void add_to(Subcommand& command);
-  CompileOptions options() const;
+  /// `sources` gains the file of mappings, and is then spared by the dumps.
+  CompileOptions options(SourceFiles& sources) const;
   bool operator==(const CompileArguments&) const = default;
 };
+
+/// The files that a model and a config are read from.
+SourceFiles sources_of(const Model& model, const ConfigChoice& config);
 
 /// The words of -i: "FILE" or "NAME=FILE".
 std::vector<TensorFile> parse_tensor_files(const std::vector<std::string>& words);

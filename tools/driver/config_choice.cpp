@@ -16,6 +16,8 @@ Config with_changes(Config config, const ConfigChoice& choice) {
 
 }  // namespace
 
+std::string ConfigChoice::file() const { return is_preset(source) ? "" : source; }
+
 Config resolve_config(const ConfigChoice& choice) {
   return with_changes(choice.source.empty() ? Config{} : load_config(choice.source), choice);
 }

@@ -14,6 +14,8 @@ struct ConfigChoice {
   std::vector<std::string> overrides;  ///< KEY=VALUE, applied in order.
   int64_t optimization_level = 1;      ///< 0 turns every optimisation off.
 
+  /// Empty unless the source is a file.
+  std::string file() const;
   bool operator==(const ConfigChoice&) const = default;
 };
 

@@ -12,8 +12,9 @@
 #include "model/base/limits.h"
 #include "model/base/spelling.h"
 #include "model/isa/program_file.h"
-#include "model/tensor/npy.h"
+#include "model/tensor/tensor_file.h"
 #include "tools/driver/cut_graph.h"
+#include "tools/driver/mistaken_files.h"
 #include "tosa/file/read_graph.h"
 #include "tosa/file/write_graph.h"
 
@@ -25,9 +26,8 @@ namespace fs = std::filesystem;
 constexpr size_t kListedTensors = 8;
 
 [[noreturn]] void refuse(const Bytes& content, const std::string& path) {
-  if (looks_like_npy(content)) {
-    fail(Failure::bad_input, "{} is a tensor, not a model; give inputs with -i", path);
-  }
+  if (const std::optional<std::string_view> description = describe_mistaken_file(content))
+    fail(Failure::bad_input, "{} is {}", path, *description);
   // Text in another encoding gets a message of its own from this.
   const bool is_blank = content.size() < 4096 && trim(text_of(content, path)).empty();
   fail(Failure::bad_input,
@@ -35,6 +35,13 @@ constexpr size_t kListedTensors = 8;
        "file, a file of torch.export.save, a "
        "Hugging Face config.json, a topology CSV or a compiled program",
        path, is_blank ? "is empty" : "is not in a format that tosim reads");
+}
+
+void add_source_files(Model& model, const std::vector<std::string>& paths) {
+  std::error_code ignored;
+  for (const std::string& path : paths) {
+    if (!path.empty()) model.source_files.push_back(fs::absolute(path, ignored));
+  }
 }
 
 /// Formats with a signature come first, as the tests for text are looser.
@@ -53,6 +60,8 @@ Model read_model(const Bytes& content, const std::string& path, const LoadOption
   } else {
     refuse(content, path);
   }
+  add_source_files(model, {path, options.calibration_path});
+  add_source_files(model, model.imported.weight_files);
   return model;
 }
 
@@ -68,10 +77,12 @@ std::string description_in(const std::string& folder) {
 }
 
 Model model_of(SeededModel seeded, const std::string& file = "") {
-  return {.file = file,
-          .graph = std::move(seeded.graph),
-          .decoder = seeded.decoder,
-          .shortened = std::move(seeded.shortened)};
+  Model model{.file = file,
+              .graph = std::move(seeded.graph),
+              .decoder = seeded.decoder,
+              .shortened = std::move(seeded.shortened)};
+  add_source_files(model, {file});
+  return model;
 }
 
 /// Where the path ends and any arguments start. A path may have commas itself.
@@ -166,7 +177,18 @@ Model load_case(const TestCase& test_case, const LoadOptions& options) {
   for (const CaseOutput& output : test_case.outputs) {
     model.output_files.push_back({output.name, output.file});
   }
+  add_source_files(model, files_of(test_case));
   return model;
+}
+
+std::vector<std::string> files_of(const TestCase& test_case) {
+  std::vector<std::string> paths = {test_case.description_path, test_case.graph_path};
+  const auto add_tensor = [&](const std::string& path) {
+    if (!path.empty()) paths.insert(paths.end(), {path, scales_path(path)});
+  };
+  for (const CaseInput& input : test_case.inputs) add_tensor(input.path);
+  for (const CaseOutput& output : test_case.outputs) add_tensor(output.expected_path);
+  return paths;
 }
 
 const Graph& graph_of(const Model& model, const std::string& purpose) {

@@ -25,6 +25,8 @@ struct Model {
   std::optional<DecoderFacts> decoder;   ///< Of a language model's graph.
   std::optional<ShortenedGraph> shortened;
   ImportFacts imported;
+  /// Every file that it was made from or that it names, as absolute paths.
+  std::vector<std::string> source_files;
 };
 
 /// Loads a TOSA file, a program, a desc.json or a folder with one, a framework's model, a topology
@@ -34,6 +36,9 @@ Model load_model(const std::string& source, const LoadOptions& options = {});
 
 /// The model that a desc.json names, with its input and output files.
 Model load_case(const TestCase& test_case, const LoadOptions& options = {});
+
+/// Every file that the case names, and its desc.json.
+std::vector<std::string> files_of(const TestCase& test_case);
 
 /// The model's graph. For a program this fails, and says that `purpose` needs the graph.
 const Graph& graph_of(const Model& model, const std::string& purpose);

@@ -87,10 +87,29 @@ void require_writable_folder(const fs::path& folder, const std::string& path) {
                           : std::strerror(errno));
 }
 
+/// The files that a job has set out to write.
+class OutputPaths {
+ public:
+  explicit OutputPaths(const SourceFiles& sources) : sources_(sources) {}
+
+  /// A pipe or a device may take any number of outputs.
+  void claim(const std::string& path) {
+    std::error_code ignored;
+    if (fs::is_other(path, ignored)) return;
+    sources_.require_spared(path);
+    if (!claimed_.insert(resolved(path)).second)
+      fail(Failure::bad_input, "{} is named twice; each output needs a file of its own", path);
+  }
+
+ private:
+  const SourceFiles& sources_;
+  std::set<fs::path> claimed_;
+};
+
 }  // namespace
 
 void require_writable(const std::vector<std::string>& paths, const std::string& new_folder,
-                      const std::string& source) {
+                      const SourceFiles& sources) {
   std::vector<fs::path> to_be_made;
   if (!new_folder.empty()) {
     const fs::path folder = resolved(new_folder);
@@ -98,17 +117,15 @@ void require_writable(const std::vector<std::string>& paths, const std::string& 
     require_writable_folder(to_be_made.empty() ? folder : to_be_made.back().parent_path(),
                             new_folder);
   }
-  std::set<fs::path> seen = {resolved(source)};
+  OutputPaths outputs(sources);
   for (const std::string& path : paths) {
     std::error_code ignored;
     if (path.empty() || fs::is_other(path, ignored)) continue;
     if (fs::is_directory(path, ignored)) {
       fail(Failure::bad_input, "cannot write {}: it is a folder, and a file is needed", path);
     }
+    outputs.claim(path);
     const fs::path file = resolved(path);
-    if (!seen.insert(file).second) {
-      fail(Failure::bad_input, "{} is named twice; each output needs a file of its own", path);
-    }
     if (std::count(to_be_made.begin(), to_be_made.end(), file.parent_path()) == 0) {
       require_writable_folder(file.parent_path(), path);
     }
@@ -149,7 +166,9 @@ FileContent text_file(const std::string& path, std::string text) {
   return {path, {Bytes(owner, {reinterpret_cast<const uint8_t*>(owner->data()), owner->size()})}};
 }
 
-void write_outputs(std::span<const FileContent> files) {
+void write_outputs(std::span<const FileContent> files, const SourceFiles& sources) {
+  OutputPaths outputs(sources);
+  for (const FileContent& file : files) outputs.claim(file.path);
   std::vector<fs::path> made;
   try {
     for (const FileContent& file : files) {

@@ -208,10 +208,9 @@ class SweepRun {
       for (const ModelResult& result : design.results)
         summary.mismatches += result.status.starts_with("mismatch: ") ? 1 : 0;
     }
-    write_outputs(
-        std::vector{text_file(folder_ + "/results.csv", results_csv(sweep_, designs)),
-                    text_file(folder_ + "/designs.csv", designs_csv(sweep_, designs)),
-                    text_file(folder_ + "/report.html", sweep_report(sweep_, findings_))});
+    write_files(std::vector{text_file(folder_ + "/results.csv", results_csv(sweep_, designs)),
+                            text_file(folder_ + "/designs.csv", designs_csv(sweep_, designs)),
+                            text_file(folder_ + "/report.html", sweep_report(sweep_, findings_))});
     summary.text += describe_findings(sweep_, findings_);
     summary.text +=
         fmt::format("\nWrote {0}/designs.csv, {0}/results.csv and {0}/report.html\n", folder_);
@@ -236,8 +235,11 @@ class SweepRun {
 /// Bad input is refused before anything is written.
 SweepModels prepare(const Sweep& sweep, const std::string& folder, const SweepOptions& options) {
   SweepModels models(sweep, options.check_values || sweep.check_values, options.on_note);
+  SourceFiles sources(sweep.source_files);
+  sources.add(models.source_files());
   require_writable({folder + "/results.csv", folder + "/designs.csv", folder + "/report.html"},
-                   folder, "");
+                   folder, sources);
+  for (const char* name : {"/sweep.log", "/slurm/task.sh"}) sources.require_spared(folder + name);
   return models;
 }
 

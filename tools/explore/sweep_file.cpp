@@ -27,8 +27,6 @@ constexpr auto kKeys = std::to_array<std::string_view>(
 constexpr double kMostSeed = 1e15;
 constexpr double kMostWeight = 1e15;
 constexpr double kLeastSeconds = 0.001;
-constexpr double kMostSeconds = 1e8;
-constexpr double kMostRoundPoints = 1024;
 
 /// A search would spend its budget twice on a value that is listed twice.
 void drop_repeated_steps(Axis& axis) {
@@ -121,10 +119,8 @@ class SweepReader {
       sweep_.base = config_from_yaml(node, nodes_.origin);
       return;
     }
-    const bool is_preset = std::ranges::any_of(preset_names(), [&](const std::string& name) {
-      return fold_name(name) == fold_name(node.text);
-    });
-    const std::string source = is_preset ? node.text : path_of(node.text);
+    const std::string source = is_preset(node.text) ? node.text : path_of(node.text);
+    if (!is_preset(node.text)) sweep_.source_files.push_back(source);
     sweep_.base = nodes_.at(node, [&] { return load_config(source); });
   }
 
@@ -152,9 +148,10 @@ class SweepReader {
       if (key == "points") {
         budget.points = count(entry, 1, limits::kSweepPoints);
       } else if (key == "seconds") {
-        budget.seconds = nodes_.number(entry, ConfigKey::Kind::real, kLeastSeconds, kMostSeconds);
+        budget.seconds =
+            nodes_.number(entry, ConfigKey::Kind::real, kLeastSeconds, limits::kSearchSeconds);
       } else if (key == "round") {
-        budget.least_round_points = count(entry, 1, kMostRoundPoints);
+        budget.least_round_points = count(entry, 1, limits::kSearchRoundPoints);
       } else {
         nodes_.refuse(
             entry, fmt::format("search has points, seconds and round, not {}{}", quote(entry.key),
@@ -200,7 +197,9 @@ Sweep parse_sweep(std::string_view text, const std::string& origin, const std::s
 }
 
 Sweep read_sweep(const std::string& path) {
-  return parse_sweep(read_text_file(path), path, std::filesystem::path(path).parent_path());
+  Sweep sweep = parse_sweep(read_text_file(path), path, std::filesystem::path(path).parent_path());
+  sweep.source_files.push_back(path);
+  return sweep;
 }
 
 }  // namespace tosim

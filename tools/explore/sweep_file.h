@@ -56,6 +56,7 @@ struct Sweep {
   uint64_t seed = 0;
   bool check_values = false;
   bool rules_out = true;  ///< Otherwise a grid also simulates the designs past an area limit.
+  std::vector<std::string> source_files;  ///< Its own, and that of its base.
 
   double space_points() const;
   bool is_sampled() const { return samples > 0 && static_cast<double>(samples) < space_points(); }

@@ -60,6 +60,13 @@ std::vector<ModelDemand> SweepModels::demands() const {
   return demands;
 }
 
+std::vector<std::string> SweepModels::source_files() const {
+  std::vector<std::string> paths;
+  for (const Model& model : models_)
+    paths.insert(paths.end(), model.source_files.begin(), model.source_files.end());
+  return paths;
+}
+
 std::vector<std::string> SweepModels::keys_at(const Config& config) const {
   const std::string config_digest = digest_of(config_to_yaml(config));
   std::vector<std::string> keys;

@@ -19,6 +19,7 @@ class SweepModels {
   SweepModels(const Sweep& sweep, bool checks_values, const Notify& on_note);
 
   std::vector<ModelDemand> demands() const;
+  std::vector<std::string> source_files() const;
   /// For each model.
   std::vector<std::string> keys_at(const Config& config) const;
   /// A refusal is an outcome too. `run` keeps the program for further configs with the same plan.

@@ -1,4 +1,5 @@
 #include <exception>
+#include <filesystem>
 #include <new>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "model/base/files.h"
+#include "model/base/source_files.h"
 #include "model/config/config_file.h"
 #include "model/config/config_keys.h"
 #include "model/isa/disassembly.h"
@@ -39,6 +41,7 @@ struct Result {
   std::string model;
   SimulationResult simulation;
   std::string comparison;
+  std::vector<std::string> source_files;
 };
 
 /// What to do with a run beyond its simulation.
@@ -123,6 +126,16 @@ std::vector<Tensor> tensors_of(const Model& model, const NamedArrays& arrays) {
   return tensors;
 }
 
+/// As absolute paths, since the script may change its folder before it saves anything.
+std::vector<std::string> source_files(const Model& model, const ConfigChoice& config,
+                                      const CompileOptions& compiling) {
+  std::vector<std::string> paths = model.source_files;
+  for (const std::string& path : {config.file(), compiling.mappings_path}) {
+    if (!path.empty()) paths.push_back(std::filesystem::absolute(path));
+  }
+  return paths;
+}
+
 Result run(const Model& model, const ConfigChoice& config, const CompileOptions& compiling,
            const NamedArrays& arrays, std::optional<uint64_t> seed, bool timing_only,
            const RunChecks& checks, int64_t loop_limit, const std::optional<std::string>& wiring) {
@@ -149,7 +162,10 @@ Result run(const Model& model, const ConfigChoice& config, const CompileOptions&
       checks.compare ? compare_with_framework(model, done) : FrameworkComparison{.agrees = true};
   if (!comparison.agrees) fail(Failure::mismatch, "{}", comparison.text);
   done.result.captured.clear();
-  return {model.source, std::move(done.result), comparison.text};
+  return {.model = model.source,
+          .simulation = std::move(done.result),
+          .comparison = comparison.text,
+          .source_files = source_files(model, config, compiling)};
 }
 
 std::vector<Object> outputs_of(const Result& result) {
@@ -173,6 +189,8 @@ std::string description_of(const Model& model) {
 }
 
 void save(const Model& model, const std::string& path) {
+  // A program that was loaded loses nothing by being saved over its file.
+  if (model.graph || model.file.empty()) SourceFiles(model.source_files).require_spared(path);
   model.graph ? write_files(std::vector<FileContent>{{path, {saved_graph(model)}}})
               : write_program(*model.program, path);
 }
@@ -211,12 +229,16 @@ std::string config_json(const ConfigChoice& choice) {
   return config_to_json(in_cycles(resolve_config(choice)));
 }
 
-void write_bytes(const std::string& path, const std::string& content) { write_file(path, content); }
+void write_bytes(const Result& result, const std::string& path, const std::string& content) {
+  SourceFiles(result.source_files).require_spared(path);
+  write_file(path, content);
+}
 
 Model compiled(const Model& model, const ConfigChoice& choice, const CompileOptions& options) {
   return {.source = model.source,
           .program = compile_whole(model, resolve_config(choice), options),
-          .input_files = model.input_files};
+          .input_files = model.input_files,
+          .source_files = source_files(model, choice, options)};
 }
 
 Sweep sweep_of_text(const std::string& content) { return parse_sweep(content, "the sweep", ""); }
@@ -236,6 +258,7 @@ void define_classes(const Object& module) {
       method<summary_of>("summary"),
       method<report_of>("report"),
       method<trace_of>("trace"),
+      method<write_bytes>("write_file"),
       {},
   };
   python::define_class<Model>(module, "tosim._native.Model", of_model.data());
@@ -256,7 +279,6 @@ Object make_module() {
       function<version_text>("version"),
       function<preset_names>("preset_names"),
       function<config_json>("config_json"),
-      function<write_bytes>("write_file"),
       function<load>("load"),
       function<compiled>("compile"),
       function<run>("run"),

@@ -46,6 +46,17 @@ class Description {
     return result;
   }
 
+  /// Where Arm's generator notes it.
+  std::optional<int64_t> data_set(const std::string& output) const {
+    const Json* value = &json_;
+    for (const std::string& key : std::vector<std::string>{"meta", "compliance", "tensors", output,
+                                                           "dot_product_info", "s"}) {
+      if (!value->contains(key)) return std::nullopt;
+      value = &(*value)[key];
+    }
+    return value->is_number_integer() ? std::optional(value->get<int64_t>()) : std::nullopt;
+  }
+
   std::optional<Failure> expected_failure() const {
     const auto code = json_.find("expected_return_code");
     if (code != json_.end()) {
@@ -87,7 +98,7 @@ bool looks_like_case(const Bytes& content) {
 
 TestCase read_case(const std::string& path, const std::string& folder) {
   const Description description(path);
-  TestCase result;
+  TestCase result{.description_path = path};
   result.folder = folder.empty() ? fs::path(path).parent_path().string() : folder;
   const std::vector<std::string> graphs = description.names("tosa_file");
   if (graphs.size() != 1 || graphs[0].empty()) {
@@ -104,8 +115,9 @@ TestCase read_case(const std::string& path, const std::string& folder) {
   const auto output_files = description.files("ofm_file", "ofm_name", true);
   const auto expected_files = description.files("expected_result_file", "ofm_name", true);
   for (size_t index = 0; index < output_names.size(); ++index) {
-    result.outputs.push_back(
-        {output_names[index], output_files[index], locate(result.folder, expected_files[index])});
+    result.outputs.push_back({output_names[index], output_files[index],
+                              locate(result.folder, expected_files[index]),
+                              description.data_set(output_names[index])});
   }
   result.expected_failure = description.expected_failure();
   return result;

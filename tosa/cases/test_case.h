@@ -19,11 +19,14 @@ struct CaseOutput {
   std::string name;
   std::string file;           ///< The name to write it under, as the desc.json gives it.
   std::string expected_path;  ///< Empty if the case has no expected values.
+  /// The data set of the specification's appendix A that a dot product's operands are from.
+  std::optional<int64_t> data_set;
 };
 
 /// Paths are ready to open. Where NAME.npy is missing and NAME.json stands in for it, as in the
 /// conformance suite, they lead to that.
 struct TestCase {
+  std::string description_path;  ///< Empty for a case that is given by options alone.
   std::string folder;
   std::string graph_path;
   std::vector<CaseInput> inputs;

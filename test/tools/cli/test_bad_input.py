@@ -1,3 +1,4 @@
+import gzip
 import random
 import resource
 import struct
@@ -54,10 +55,28 @@ def test_a_file_that_is_no_model_is_refused(tosim):
 
 
 @pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:12\nsize 9\n", "git lfs pull"),
+        (b"<!DOCTYPE html>\n<HTML><body>Sign in</body></HTML>", "a web page"),
+        (b"[general]\n[architecture_presets]\nArrayHeight: 8\n", "topology CSV"),
+        (gzip.compress(b"model"), "unpack it"),
+        (b"\x89HDF\r\n\x1a\n" + bytes(9), "Keras"),
+        (b"GGUF\x03" + bytes(9), "GGUF file"),
+        (struct.pack("<Q", 9) + b'{"w": {}}', "safetensors"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_is_often_taken_for_a_model_is_named(tosim, content, words):
+    tosim.refuses("run", tosim.write("model", content), saying=["model is", words])
+
+
+@pytest.mark.parametrize(
     ("values", "words"),
     [
         (np.zeros((3, 2), "i4"), ["[3, 2]", "[2, 3]"]),
-        (np.zeros((2, 3), "f4"), ["int32"]),
+        (np.full((2, 3), 0.5, "f4"), ["is 0.5", "int32", "whole numbers"]),
+        (np.full((2, 3), np.nan, "f4"), ["is nan", "int32"]),
         (np.full((2, 3), 1 << 40), ["int32"]),
     ],
 )
@@ -74,8 +93,13 @@ def test_a_wrong_input_is_refused(tosim, values, words):
         ("tiles: 2\ntiles: 3", ["line 2", "tiles"]),
         ("sram: {size: 16}", ["sram.size", "needs at least", "16 are available"]),
         ("format_version: 99", ["format_version"]),
+        ("sram: {<<: 4}", ["line 1", "<< takes a map"]),
+        ("[general]\nrun_name = a\n\n[architecture_presets]\nArrayHeight: 8", ["of SCALE-Sim"]),
+        ("[architecture_presets]\r\nArrayHeight = 8\r\n", ["of SCALE-Sim", "mac_array.rows"]),
+        ("; Vela\n[System_Config.Fast]\ncore_clock=5e8\n", ["[System_Config.Fast]", "INI"]),
         ("sram:\n\tbanks: 4\n  ports: 1", ["line 2", "with a tab"]),
         ("tiles:\u00a02\nclock_mhz: 5", ["line 1", "no-break space"]),
+        ("sram:\n  banks:\u00a04", ["line 2", "no-break space"]),
         ("My NPU\ntiles: 2  # 2\u00a0tiles", ["line 1", "a title"]),
         (
             "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)),
@@ -138,7 +162,8 @@ def test_a_failed_write_leaves_nothing(tosim):
 @pytest.mark.memory_cap
 def test_damaged_models_and_programs_never_crash(tosim):
     tosim("save", "builtin:kws,channels=8,blocks=1", "-o", "model")
-    tosim("compile", "model", "-o", "program")
+    # The first release's programs have no seal, so their damage reaches the simulator.
+    tosim.write("program", (tosim.samples / "program-v1").read_bytes())
     draw = random.Random(0)
     codes = set()
     for name in ["model", "program"] * 100:
@@ -162,6 +187,15 @@ def test_a_full_hd_convolution_runs_in_a_gigabyte(tosim):
         f"{1080 * 1920 * 32 * 9 * 8:,}"
         in tosim("run", model, *array, preexec_fn=capped(resource.RLIMIT_AS, 1 << 30)).stdout
     )
+
+
+@pytest.mark.memory_cap
+@pytest.mark.parametrize("wiring", ["sockets", "direct"])
+def test_the_hosts_memory_follows_what_is_used_of_the_chips(tosim, wiring):
+    sizes = ["--set", "sram.size=1GiB", "--set", "l2.size=2GiB", "--set", "tiles=16"]
+    options = [*sizes, "--wiring", wiring, "--check"]
+    run = tosim("run", "builtin:kws", *options, preexec_fn=capped(resource.RLIMIT_AS, 1 << 30))
+    assert "bit for bit" in run.stdout
 
 
 def test_a_program_with_a_misaligned_list_is_refused(tosim):

@@ -88,10 +88,30 @@ def test_a_thousand_runs_are_equal_and_take_no_more_memory():
     assert resident_pages_after(1000) - settled < 256
 
 
-def test_ctrl_c_stops_a_long_run():
+def test_nothing_is_saved_over_a_file_that_was_read(tosim, monkeypatch):
+    monkeypatch.chdir(tosim.folder)
+    names = [tosim.graph(), tosim.write("npu.yaml", "tiles: 1"), tosim.write("pins", "layers: {}")]
+    before = [Path(name).read_bytes() for name in names]
+    graph = api.load("graph.json")
+    program = api.compile(graph, {"base": "npu.yaml"}, mappings="pins")
+    results = [api.run(program, seed=0), api.run(graph, None, "npu.yaml", mappings="pins", seed=0)]
+    monkeypatch.chdir(tosim.folder.parent)
+    paths = [tosim.folder / name for name in names]
+    for save in (program.save, results[0].save_report, results[1].save_trace):
+        for path in paths:
+            with pytest.raises(api.InputError, match="would overwrite the input"):
+                save(path)
+    with pytest.raises(api.InputError, match="would overwrite the input"):
+        graph.save(paths[0])
+    assert [path.read_bytes() for path in paths] == before
+    program.save(tosim.folder / "program")
+    api.load(tosim.folder / "program").save(tosim.folder / "program")
+
+
+def test_ctrl_c_stops_a_long_run(tosim):
     script = "import tosim; print(flush=True); tosim.run('builtin:kws', seed=0, inferences=10**6)"
     environment = os.environ | {"PYTHONPATH": str(Path(api.__file__).parent.parent)}
-    process = subprocess.Popen(
+    process = tosim.start(
         [sys.executable, "-c", script],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

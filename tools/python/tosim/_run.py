@@ -71,13 +71,13 @@ class Result:
 
     def save_report(self, path: PathLike) -> None:
         """Writes the HTML report."""
-        _native.write_file(os.fsencode(path), self._native.report())
+        self._native.write_file(os.fsencode(path), self._native.report())
 
     def save_trace(
         self, path: PathLike, detail: Literal["auto", "commands", "phases", "layers"] = "auto"
     ) -> None:
         """Writes the Perfetto trace."""
-        _native.write_file(os.fsencode(path), self._native.trace(detail))
+        self._native.write_file(os.fsencode(path), self._native.trace(detail))
 
     def _frame(self, key: str) -> "pd.DataFrame":
         import pandas as pd  # Slow to import, and many scripts never need it.
