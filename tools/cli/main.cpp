@@ -6,6 +6,7 @@
 #include "model/base/error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/cli/heap.h"
 #include "tools/cli/parse.h"
 #include "tools/driver/version.h"
 
@@ -35,6 +36,7 @@ int main(int argc, char** argv) {
   using tosim::cli::report;
   // Passing `ulimit -f` is then a failed write like any other, which leaves no file behind.
   std::signal(SIGXFSZ, SIG_IGN);
+  tosim::cli::prepare_heap();
   try {
     return tosim::cli::dispatch({argv + 1, argv + argc});
   } catch (const tosim::Error& error) {

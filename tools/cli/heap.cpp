@@ -1,0 +1,27 @@
+#include "tools/cli/heap.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+
+namespace tosim::cli {
+
+void prepare_heap() {
+  // More than most runs need. Only the pages that are touched take memory.
+  constexpr int kHeapBytes = 32 << 20;
+  // Larger blocks get mappings of their own, which go back to the system when they are freed.
+  constexpr int kLargestBlockBytes = 4 << 20;
+  mallopt(M_TOP_PAD, kHeapBytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
+  mallopt(M_MMAP_THRESHOLD, kLargestBlockBytes);
+
+  auto* const old_end = static_cast<char*>(sbrk(0));
+  void* volatile const block = std::malloc(kLargestBlockBytes / 2);  // It makes the heap grow.
+  std::free(block);
+  madvise(old_end, static_cast<char*>(sbrk(0)) - old_end, MADV_HUGEPAGE);
+}
+
+}  // namespace tosim::cli
