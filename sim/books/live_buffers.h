@@ -21,21 +21,22 @@ class LiveBuffers {
   void retire_command(int64_t index) { mark(ends_, index, false); }
 
  private:
-  /// A command at which a buffer's life starts or ends.
-  struct LifeEdge {
-    int64_t command = 0;
-    size_t buffer = 0;
+  static constexpr int32_t kNoBuffer = -1;
 
-    auto operator<=>(const LifeEdge&) const = default;
+  /// For each command, a linked list of the buffers whose lives start there, or else end there.
+  struct BufferLists {
+    std::vector<int32_t> first;  // For each command, up to the last that has any.
+    std::vector<int32_t> next;   // For each buffer.
   };
 
-  void mark(const std::vector<LifeEdge>& edges, int64_t command, bool is_live);
+  BufferLists list_by(int64_t BufferRecord::*command_of, int64_t most_commands) const;
+  void mark(const BufferLists& lists, int64_t command, bool is_live);
 
   const std::vector<BufferRecord>& buffers_;
   int64_t sram_bytes_;
   OnChange on_change_;
-  std::vector<LifeEdge> starts_;  // Both are sorted.
-  std::vector<LifeEdge> ends_;
+  BufferLists starts_;
+  BufferLists ends_;
   std::vector<bool> is_live_;
   std::vector<int64_t> live_bytes_;  // For each tile.
 };

@@ -16,6 +16,9 @@ class Divisor {
         shift_(std::countr_zero(static_cast<uint64_t>(value))) {}
 
   int64_t value() const { return value_; }
+  bool is_power_of_two() const { return is_power_of_two_; }
+  /// Of a power of two.
+  int shift() const { return shift_; }
   /// These take numbers that are not negative.
   int64_t quotient(int64_t number) const {
     return is_power_of_two_ ? number >> shift_ : number / value_;

@@ -35,7 +35,7 @@ void EventQueue::advance_to(int64_t cycle) {
   }
 }
 
-EventQueue::Due EventQueue::first() const {
+EventQueue::Due EventQueue::first_of_later_cycles() const {
   const int64_t cycle = next_cycle();
   const Entry* entry = near_count_ > 0 ? wheel_[slot_of(cycle)].first : far_.begin()->second;
   return {.cycle = cycle, .module = entry->event.module};

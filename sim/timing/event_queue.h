@@ -64,7 +64,11 @@ class EventQueue {
   void schedule_next(const Event& event);
 
   /// These need a queue that is not empty.
-  Due first() const;
+  Due first() const {
+    const Entry* const due_now = wheel_[slot_of(now_)].first;
+    if (due_now == nullptr) return first_of_later_cycles();
+    return {.cycle = now_, .module = due_now->event.module};
+  }
   /// Goes to the first event's cycle, and runs that event alone, or all that are due then.
   void run_first();
   void run_next_cycle();
@@ -100,6 +104,7 @@ class EventQueue {
   }
   void put_aside(int64_t cycle, Entry& entry);
   int64_t next_cycle() const;
+  Due first_of_later_cycles() const;
   void advance_to(int64_t cycle);
   void run_first_of(uint64_t slot);
 

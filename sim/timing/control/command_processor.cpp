@@ -144,9 +144,11 @@ bool CommandProcessor::decode_next() {
   }
 
   int64_t offset = next_offset_;
-  next_ = std::make_unique<Issued>(
-      Issued{.index = next_index_, .command = decode_command(stream, offset)});
-  next_->encoding = stream.subspan(next_offset_, next_end_ - next_offset_);
+  // Unlike make_unique(), this decodes the command in its place, and does not copy it there.
+  next_.reset(new Issued{// NOLINT(modernize-make-unique)
+                         .index = next_index_,
+                         .command = decode_command(stream, offset),
+                         .encoding = stream.subspan(next_offset_, next_end_ - next_offset_)});
   host_.admit(*next_);
   fetch_.fetch_ahead(next_offset_, next_end_, next_->command.layer);
   return true;

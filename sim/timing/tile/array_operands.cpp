@@ -89,21 +89,26 @@ void ArrayOperands::count_inputs(Interval positions, Interval terms, Interval ch
   words_.count_into(load);
 }
 
-void ArrayOperands::add_weights(int64_t first, int64_t count, int64_t stride) {
-  if (const WeightFormat format = weight_format(*mac_); !format.is_plain()) {
-    const auto record_address = [&](int64_t weight) {
-      return mac_->weight_address + floor_div(weight, format.record_weights) * format.record_bytes;
-    };
-    const int64_t at_once = stride == 1 ? count : 1;
-    for (int64_t index = 0; index < count; index += at_once) {
-      const int64_t begin = record_address(first + index * stride);
-      const int64_t last = record_address(first + (index + at_once - 1) * stride);
+void ArrayOperands::add_weights(int64_t first, const Repeats& rows, const Repeats& columns) {
+  const WeightFormat format = weight_format(*mac_);
+  if (format.is_plain()) {
+    const int64_t bytes = size_bytes(mac_->weight_type);
+    return words_.add_rows(mac_->weight_address + first * bytes,
+                           {.count = rows.count, .stride = rows.stride * bytes},
+                           {.count = columns.count, .stride = columns.stride * bytes}, bytes);
+  }
+  const auto record_address = [&](int64_t weight) {
+    return mac_->weight_address + floor_div(weight, format.record_weights) * format.record_bytes;
+  };
+  const int64_t at_once = columns.stride == 1 ? columns.count : 1;
+  for (int64_t row = 0; row < rows.count; ++row) {
+    for (int64_t column = 0; column < columns.count; column += at_once) {
+      const int64_t weight = first + row * rows.stride + column * columns.stride;
+      const int64_t begin = record_address(weight);
+      const int64_t last = record_address(weight + at_once - 1);
       words_.add_run(begin, last + format.record_bytes - begin);
     }
-    return;
   }
-  const int64_t bytes = size_bytes(mac_->weight_type);
-  words_.add_elements(mac_->weight_address + first * bytes, count, stride * bytes, bytes);
 }
 
 void ArrayOperands::add_weight_scales(int64_t kernel_position, Interval inputs, Interval channels) {
@@ -128,13 +133,13 @@ void ArrayOperands::count_weights(Interval terms, Interval channels, BankLoad& l
     const int64_t inputs = std::min(terms.end() - term, depth - first_input);
     const int64_t first = tap_offset(*mac_, kernel_position, mac_->weight_kernel_strides) +
                           first_input * input_stride + channels.begin * output_stride;
+    const Repeats along_inputs{.count = inputs, .stride = input_stride};
+    const Repeats along_outputs{.count = channels.size, .stride = output_stride};
     // Either way gives the same words; going along the dense axis gives them in fewer runs.
     if (std::abs(output_stride) == 1) {
-      for (int64_t input = 0; input < inputs; ++input)
-        add_weights(first + input * input_stride, channels.size, output_stride);
+      add_weights(first, along_inputs, along_outputs);
     } else {
-      for (int64_t output = 0; output < channels.size; ++output)
-        add_weights(first + output * output_stride, inputs, input_stride);
+      add_weights(first, along_outputs, along_inputs);
     }
     if (mac_->weight_scales)
       add_weight_scales(kernel_position, {.begin = first_input, .size = inputs}, channels);

@@ -27,7 +27,8 @@ class ArrayOperands {
 
  private:
   void count_plane(const Plane& plane, FourierPoint extent, Interval points, BankLoad& load);
-  void add_weights(int64_t first, int64_t count, int64_t stride);
+  /// Here the strides count weights, not bytes.
+  void add_weights(int64_t first, const Repeats& rows, const Repeats& columns);
   void add_weight_scales(int64_t kernel_position, Interval inputs, Interval channels);
 
   const MacCommand* mac_;

@@ -17,9 +17,11 @@ class BankLayout {
         interleave_words_(sram.interleave_words),
         banks_(sram.banks),
         sweep_words_(sram.banks * sram.interleave_words),
-        is_skewed_(sram.skew) {}
+        is_skewed_(sram.skew),
+        is_usual_(sram.skew && sram.interleave_words == 1 && banks_.is_power_of_two()) {}
 
   int64_t bank_of(int64_t word) const {
+    if (is_usual_) return (word + (word >> banks_.shift())) & (banks_.value() - 1);
     const int64_t group = interleave_words_.quotient(word);
     return banks_.remainder(is_skewed_ ? group + banks_.quotient(group) : group);
   }
@@ -36,6 +38,7 @@ class BankLayout {
   Divisor banks_;
   Divisor sweep_words_;
   bool is_skewed_;
+  bool is_usual_;  // It saves the host time to treat this layout apart.
 };
 
 }  // namespace tosim

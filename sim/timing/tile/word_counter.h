@@ -32,6 +32,12 @@ struct WindowReads {
   Interval last_channels;
 };
 
+/// So many things, each `stride` bytes after the last.
+struct Repeats {
+  int64_t count = 1;
+  int64_t stride = 0;
+};
+
 class WordCounter {
  public:
   explicit WordCounter(const BankLayout& layout) : layout_(layout) {}
@@ -47,6 +53,8 @@ class WordCounter {
   }
   /// `count` elements of `bytes` each, `stride` apart.
   void add_elements(int64_t address, int64_t count, int64_t stride, int64_t bytes);
+  /// The same along two axes.
+  void add_rows(int64_t address, const Repeats& rows, const Repeats& columns, int64_t bytes);
   /// The elements `range` of a strided array, counted in row-major order.
   void add_strided(int64_t address, const Dims& shape, const Dims& strides, Interval range,
                    int64_t bytes);
@@ -61,6 +69,7 @@ class WordCounter {
     int64_t end = 0;
   };
 
+  void add_runs(int64_t address, int64_t count, int64_t stride, int64_t bytes);
   void add_kernel_position(const Window& window, Interval positions, int64_t kernel_position,
                            Interval channels, int64_t bytes);
 

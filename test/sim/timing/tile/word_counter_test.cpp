@@ -34,5 +34,14 @@ TEST_F(WordCounterTest, ElementsTouchOnlyTheWordsThatHoldThem) {
   EXPECT_EQ(accesses(), (Accesses{1, 1, 1, 0}));
 }
 
+TEST_F(WordCounterTest, RowsOfElementsMayRunBackwardsAndLeaveGaps) {
+  // Three rows at 80, 48 and 16, of 12 bytes each, touch words 10 and 11, 6 and 7, and 2 and 3.
+  words.add_rows(80, {.count = 3, .stride = -32}, {.count = 3, .stride = 4}, 4);
+  EXPECT_EQ(accesses(), (Accesses{0, 0, 3, 3}));
+  // Elements at 0 and 16, and at 8 and 24.
+  words.add_rows(0, {.count = 2, .stride = 8}, {.count = 2, .stride = 16}, 1);
+  EXPECT_EQ(accesses(), (Accesses{1, 1, 1, 1}));
+}
+
 }  // namespace
 }  // namespace tosim
