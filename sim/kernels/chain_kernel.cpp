@@ -116,15 +116,36 @@ class RowCursor {
   int64_t column_ = 0;
 };
 
-/// The next `count` values of each strided input.
+/// The sums of a product of int16 are wider than a word. They have a kernel where they are the one
+/// such input, and only the first step takes them, to rescale them.
+bool starts_from_wide_sums(const ChainCommand& chain) {
+  const ChainStep& first = chain.steps[0];
+  const size_t sums = first.arguments[0];
+  const auto is_wide = [](const ChainInput& input) { return !fits_word(input.type); };
+  if (first.op.input_type != Type::int48 || !WideRescale::covers(first.op)) return false;
+  if (chain.inputs[sums].type != Type::int48 || std::ranges::count_if(chain.inputs, is_wide) != 1)
+    return false;
+  int64_t uses = 0;
+  for (const ChainStep& step : chain.steps) {
+    for (int place = 0; place < argument_count(step.op.function); ++place)
+      uses += step.arguments[place] == sums ? 1 : 0;
+  }
+  return uses == 1 && chain.inputs[sums].kind == ChainInput::Kind::strided;
+}
+
+/// The next `count` values of each strided input. Those of int48 go to `wide_sums`.
 void read_inputs(const ChainCommand& chain, const uint8_t* sram, RowCursor& reader, int64_t count,
-                 Strip* strips) {
+                 Strip* strips, int64_t* wide_sums) {
   reader.take(count, [&](int64_t done, int64_t size) {
     for (size_t number = 0; number < chain.inputs.size(); ++number) {
       const ChainInput& input = chain.inputs[number];
-      if (input.kind == ChainInput::Kind::strided)
-        load_run(input.type, sram + input.address + reader.offset(input.strides),
-                 input.strides.back(), size, strips[number].values + done);
+      if (input.kind != ChainInput::Kind::strided) continue;
+      const uint8_t* const first = sram + input.address + reader.offset(input.strides);
+      if (input.type == Type::int48) {
+        load_elements<int64_t>(first, input.strides.back(), size, wide_sums + done);
+      } else {
+        load_run(input.type, first, input.strides.back(), size, strips[number].values + done);
+      }
     }
   });
   for (size_t number = 0; number < chain.inputs.size(); ++number) {
@@ -139,7 +160,9 @@ void read_inputs(const ChainCommand& chain, const uint8_t* sram, RowCursor& read
 /// A chain runs step by step over strips of values.
 bool run_chain(const ChainCommand& chain, uint8_t* sram) {
   thread_local std::array<Strip, ChainCommand::kMaxInputs + ChainCommand::kMaxSteps> strips;
+  thread_local std::array<int64_t, kStrip> wide_sums;
   if (chain.shape.empty()) return false;
+  const bool has_wide_sums = starts_from_wide_sums(chain);
   const int64_t total = chain.shape.product();
   const size_t inputs = chain.inputs.size();
   std::array<StepArguments, ChainCommand::kMaxSteps> arguments;
@@ -148,7 +171,7 @@ bool run_chain(const ChainCommand& chain, uint8_t* sram) {
     arguments[number] = arguments_of(chain, chain.steps[number], sram);
   }
   for (size_t number = 0; number < inputs; ++number) {
-    if (!fits_word(chain.inputs[number].type)) return false;
+    if (!fits_word(chain.inputs[number].type) && !has_wide_sums) return false;
     std::fill_n(strips[number].values, std::min(total, kStrip),
                 static_cast<int32_t>(chain.inputs[number].immediate.integer));
   }
@@ -157,7 +180,7 @@ bool run_chain(const ChainCommand& chain, uint8_t* sram) {
   RowCursor writer(chain.shape);
   for (int64_t first = 0; first < total; first += kStrip) {
     const int64_t count = std::min(kStrip, total - first);
-    read_inputs(chain, sram, reader, count, strips.data());
+    read_inputs(chain, sram, reader, count, strips.data(), wide_sums.data());
     int32_t* result = nullptr;
     for (size_t number = 0; number < chain.steps.size(); ++number) {
       const ChainStep& step = chain.steps[number];
@@ -165,7 +188,10 @@ bool run_chain(const ChainCommand& chain, uint8_t* sram) {
       result = strips[inputs + number].values;
       const StripOperands operands{
           .a = argument(0), .b = argument(1), .c = argument(2), .result = result, .count = count};
-      if (!run_step(step.op, arguments[number], operands)) return false;
+      const bool has_run = number == 0 && has_wide_sums
+                               ? rescale_wide_sums(step.op, wide_sums.data(), operands)
+                               : run_step(step.op, arguments[number], operands);
+      if (!has_run) return false;
     }
     if (is_float(output_type)) encode_floats(output_type, result, count);
     writer.take(count, [&](int64_t done, int64_t size) {

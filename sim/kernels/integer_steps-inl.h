@@ -60,6 +60,21 @@ inline StripOutcome rescale_lanes(const ElementOp& op, const StripOperands& stri
   return strip.map(TOSIM_LANE { return static_cast<int32_t>(rescale.apply(a, b, c, faults)); });
 }
 
+/// A RESCALE of int48 `sums`, which stand in for the strip's first argument. False for a failed
+/// REQUIRE.
+inline bool rescale_wide_sums(const ElementOp& op, const int64_t* sums,
+                              const StripOperands& strip) {
+  const WideRescale rescale(op);
+  const StripOperands own = strip;
+  int32_t faults = 0;
+  for (int64_t index = 0; index < own.count; ++index) {
+    const int64_t sum = wrap_to(Type::int48, sums[index]);
+    own.result[index] =
+        static_cast<int32_t>(rescale.apply(sum, own.b[index], own.c[index], faults));
+  }
+  return faults == 0;
+}
+
 inline StripOutcome look_up_strip(Type type, const uint8_t* table, const StripOperands& strip) {
   if (type == Type::int8) {
     return strip.map(TOSIM_LANE {

@@ -116,6 +116,23 @@ TEST(VectorKernels, ARescaleWithAScaleForEachLaneGivesThePlainBits) {
   }
 }
 
+TEST(VectorKernels, ARescaleOfInt48GivesThePlainBits) {
+  const std::vector<Type> types = {int48, int16, int8};
+  std::vector<uint8_t> memory = memory_of(types, Values::any_bits);
+  for (int64_t index = 0; index < kCount; ++index) {
+    memory[kRegionBytes + 2 * index + 1] &= INT8_MAX;
+    memory[2 * kRegionBytes + index] = 32 + index % 31;
+  }
+  const ElementOp op{
+      .function = ElementFunction::rescale, .input_type = int48, .output_type = int16};
+  EXPECT_TRUE(step_runs_alike(op, types, memory, kCount));
+  // The largest sum, times 1, over 4 is no int32.
+  store_scalar(int48, {highest(int48)}, memory.data());
+  store_scalar(int16, {1}, &memory[kRegionBytes]);
+  memory[2 * kRegionBytes] = 2;
+  EXPECT_FALSE(step_runs_alike(op, types, memory, kCount));
+}
+
 TEST(VectorKernels, CastsGiveThePlainBits) {
   std::vector<Type> types(kFloats.begin(), kFloats.end());
   types.insert(types.end(), {boolean, int8, int16, int32});
