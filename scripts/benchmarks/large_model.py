@@ -93,24 +93,26 @@ class Network:
             code, [image], [1, side // stride, side // stride, channels], "Pool2DOptions", **window
         )
 
+    def join(self, skip: int, branch: int) -> int:
+        shape = self.graph.tensors[skip].shape
+        return self.add(OPS.ADD, [skip, branch], shape, "AddOptions", fusedActivationFunction=1)
 
-def resnet50() -> bytes:
-    network = Network()
-    network.graph.inputs = [network.tensor([1, 224, 224, 3])]
-    image = network.pool(OPS.MAX_POOL_2D, network.convolve(0, 64, 7, 2), 3, 2)
+
+def bottlenecks(network: Any, image: Any) -> Any:
+    """Adds ResNet-50's sixteen blocks to a network of any format."""
     for width, blocks in ((64, 3), (128, 4), (256, 6), (512, 3)):
         for block in range(blocks):
             stride = 2 if block == 0 and width > 64 else 1
             skip = image if block else network.convolve(image, 4 * width, 1, stride, relu=False)
             inner = network.convolve(network.convolve(image, width, 1, stride), width, 3)
-            terms = [skip, network.convolve(inner, 4 * width, 1, relu=False)]
-            image = network.add(
-                OPS.ADD,
-                terms,
-                network.graph.tensors[skip].shape,
-                "AddOptions",
-                fusedActivationFunction=1,
-            )
+            image = network.join(skip, network.convolve(inner, 4 * width, 1, relu=False))
+    return image
+
+
+def resnet50() -> bytes:
+    network = Network()
+    network.graph.inputs = [network.tensor([1, 224, 224, 3])]
+    image = bottlenecks(network, network.pool(OPS.MAX_POOL_2D, network.convolve(0, 64, 7, 2), 3, 2))
     network.graph.outputs = [
         network.convolve(network.pool(OPS.AVERAGE_POOL_2D, image, 7, 7), 1000, 1, relu=False)
     ]

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 from subprocess import check_output
 
+import large_onnx_model
 import numpy as np
 from large_model import resnet50
 from measuring import ON_ONE_CORE, SHARED, TOSIM, measure, print_table
@@ -17,6 +18,15 @@ interpreter = Interpreter(sys.argv[1], num_threads=1)
 interpreter.allocate_tensors()
 print(min(timeit.repeat(interpreter.invoke, number=1, repeat=20)))
 """
+ONNX_RUNTIME = """
+import sys, timeit, numpy, onnxruntime
+options = onnxruntime.SessionOptions()
+options.intra_op_num_threads = 1
+session = onnxruntime.InferenceSession(sys.argv[1], options)
+feed = {each.name: numpy.ones(each.shape, numpy.float32) for each in session.get_inputs()}
+print(min(timeit.repeat(lambda: session.run(None, feed), number=1, repeat=20)))
+"""
+INFERENCES = 20  # In each of those two.
 SCALESIM = """
 [general]
 run_name = run
@@ -52,6 +62,7 @@ TOPOLOGY = """\
 Layer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, Channels, Num Filter, Strides,
 conv, 30, 30, 3, 3, 32, 32, 1,
 """
+HEADING = ["Tool", "Start-up, ms", "Run, ms", "MB"]
 Words = list[str | Path]
 
 
@@ -62,10 +73,40 @@ def row(name: str, command: Words, idle: Words, repeats: int = 1) -> list[object
     return [name, f"{1e3 * start:,.1f}", f"{1e3 * (seconds - start):,.1f}", megabytes]
 
 
-def compare(title: str, model: Path, folder: Path) -> None:
-    graph, program = folder / "model.tosa", folder / "program"
+def framework_row(name: str, script: str, model: Path) -> list[object]:
+    command: Words = [sys.executable, "-c", script, model]
+    inference = float(check_output(command))
+    whole, megabytes = measure(command)
+    start = whole - INFERENCES * inference
+    return [name, f"{1e3 * start:,.1f}", f"{1e3 * inference:,.1f}", megabytes]
+
+
+def tosim_rows(model: Path, graph: Path) -> list[list[object]]:
+    """Also saves the model as that TOSA graph."""
+    program = graph.with_suffix(".program")
     check_output([TOSIM, "save", model, "-o", graph])
     check_output([TOSIM, "compile", graph, "-o", program])
+    idle: Words = [TOSIM, "--version"]
+    directly: Words = [*ON_ONE_CORE, TOSIM, "run", program, "--wiring", "direct"]
+    return [
+        row("tosim, values and cycles", [TOSIM, "run", graph], idle, 11),
+        row("tosim, a compiled program", [TOSIM, "run", program], idle, 11),
+        row("The same, wired directly, on one core", directly, [*ON_ONE_CORE, *idle], 11),
+        row("tosim, timing only", [TOSIM, "run", graph, "--timing-only"], idle, 11),
+    ]
+
+
+def compare_onnx(title: str, contents: bytes, folder: Path) -> None:
+    model = folder / "model.onnx"
+    model.write_bytes(contents)
+    table = tosim_rows(model, folder / "model.tosa")
+    table.append(framework_row("ONNX Runtime, one thread, values", ONNX_RUNTIME, model))
+    print_table(title, HEADING, table)
+
+
+def compare(title: str, model: Path, folder: Path) -> None:
+    graph = folder / "model.tosa"
+    table = tosim_rows(model, graph)
     lines = check_output([TOSIM, "inspect", graph], text=True).splitlines()
     inputs, outputs = (
         line.split("'") for line in lines if line.startswith(("  inputs:", "  outputs:"))
@@ -90,26 +131,9 @@ def compare(title: str, model: Path, folder: Path) -> None:
         "--flatbuffer_dir",
         folder,
     ]
-    litert: Words = [sys.executable, "-c", LITERT, model]
-    inference = float(check_output(litert))
-    whole, megabytes = measure(litert)
     reference = next(TOOLS.parent.glob("lib/*/site-packages/tosa_tools/bin/tosa_reference_model"))
-    table = [
-        row("tosim, values and cycles", [TOSIM, "run", graph], [TOSIM, "--version"], 11),
-        row("tosim, a compiled program", [TOSIM, "run", program], [TOSIM, "--version"], 11),
-        row(
-            "The same on one core",
-            [*ON_ONE_CORE, TOSIM, "run", program],
-            [*ON_ONE_CORE, TOSIM, "--version"],
-            11,
-        ),
-        row("tosim, timing only", [TOSIM, "run", graph, "--timing-only"], [TOSIM, "--version"], 11),
-        [
-            "LiteRT, one thread, values",
-            f"{1e3 * (whole - 20 * inference):,.1f}",
-            f"{1e3 * inference:,.1f}",
-            megabytes,
-        ],
+    table += [
+        framework_row("LiteRT, one thread, values", LITERT, model),
         row(
             "Reference model, values",
             [reference, *files],
@@ -121,7 +145,7 @@ def compare(title: str, model: Path, folder: Path) -> None:
             [TOOLS / "vela", "--version"],
         ),
     ]
-    print_table(title, ["Tool", "Start-up, ms", "Run, ms", "MB"], table)
+    print_table(title, HEADING, table)
 
 
 def compare_scalesim(folder: Path) -> None:
@@ -150,15 +174,14 @@ def compare_scalesim(folder: Path) -> None:
         ),
         row("SCALE-Sim, cycles", [*scalesim, *files], [*scalesim, "--help"]),
     ]
-    print_table(
-        "One convolution of 7.2 million MACs", ["Tool", "Start-up, ms", "Run, ms", "MB"], table
-    )
+    print_table("One convolution of 7.2 million MACs", HEADING, table)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         large = Path(name, "resnet50.tflite")
         large.write_bytes(resnet50())
-        compare("ResNet-50 from TFLite", large, Path(name))
+        compare("ResNet-50 in int8, from TFLite", large, Path(name))
+        compare_onnx("ResNet-50 in fp32, from ONNX", large_onnx_model.resnet50(), Path(name))
         compare("vww", SHARED / "networks/vww/model.tflite", Path(name))
         compare_scalesim(Path(name))

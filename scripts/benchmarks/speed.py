@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from convolutions import MACS, TYPES, write_convolution
 from measuring import ON_ONE_CORE, ROOT, SHARED, TOSIM, measure, print_table, statistics
 
 RESNET = SHARED / "networks/resnet50"
@@ -45,7 +46,7 @@ def against_limit(folder: Path) -> None:
         "Values and cycles": [TOSIM, "run", RESNET, "-o", folder],
         "The same, wired directly": directly,
         "That on one core": [*ON_ONE_CORE, *directly],
-        "Timing only": [TOSIM, "run", RESNET, "--timing-only"],
+        "Timing only, on one core": [*ON_ONE_CORE, TOSIM, "run", RESNET, "--timing-only"],
         "Compiling": [TOSIM, "compile", RESNET, "-o", "/dev/null"],
         "Start-up alone": [TOSIM, "--version"],
         "Sweep of 100 points": [TOSIM, "sweep", folder / "sweep.yaml", "-o", folder / "sweep"],
@@ -64,22 +65,55 @@ def against_limit(folder: Path) -> None:
     print_table("ResNet-50", ["Job", "ms", *(f"÷ {name} limit" for name in limits), "MB"], table)
 
 
-def scaling() -> None:
+def every_type(folder: Path) -> None:
+    table = []
+    int8_seconds = None
+    for name, types in TYPES.items():
+        graph = folder / "convolution.json"
+        write_convolution(types, graph)
+        all_cores = measure([TOSIM, "run", graph], 3)[0]
+        one_core = measure([*ON_ONE_CORE, TOSIM, "run", graph], 3)[0]
+        int8_seconds = int8_seconds or (all_cores, one_core)
+        table.append(
+            [
+                name,
+                f"{1e3 * all_cores:,.0f}",
+                f"{all_cores / int8_seconds[0]:.1f}",
+                f"{1e3 * one_core:,.0f}",
+                f"{one_core / int8_seconds[1]:.1f}",
+            ]
+        )
+    heading = ["Type", "All cores, ms", "÷ int8", "One core, ms", "÷ int8"]
+    print_table(f"A convolution of {MACS / 1e9:.1f} billion MACs", heading, table)
+
+
+def sweep_of(points: int, folder: Path) -> str:
+    """The words of a command that sweeps a small model over so many designs."""
+    vary = {"tiles": [1, 2, 4, 8], "dram.bytes_per_cycle": list(range(1, points // 4 + 1))}
+    file = folder / f"{points}.yaml"
+    file.write_text(json.dumps({"models": ["builtin:kws"], "vary": vary}))
+    return f"sweep {file} -o {folder / str(points)}"
+
+
+def scaling(folder: Path) -> None:
+    prefill = "run builtin:llm,context=0,layers=2 --timing-only --tokens"
     pairs = {
-        "Batch": ("builtin:resnet18", "builtin:resnet18,batch=10"),
-        "Image (10x the pixels)": ("builtin:resnet18", "builtin:resnet18,size=708"),
-        "Operators (1,300 to 13,000)": (
-            "builtin:transformer_encoder,layers=10",
-            "builtin:transformer_encoder,layers=100",
+        "Batch": ("run builtin:resnet18", "run builtin:resnet18,batch=10"),
+        "Image (10x the pixels)": ("run builtin:resnet18", "run builtin:resnet18,size=708"),
+        "Layers (10 to 100)": (
+            "run builtin:transformer_encoder,layers=10",
+            "run builtin:transformer_encoder,layers=100",
         ),
+        "Tokens of a prefill (200 to 2,000)": (f"{prefill} 200", f"{prefill} 2000"),
         "Tiles (25 to 256)": (
-            "builtin:resnet18 --set tiles=25",
-            "builtin:resnet18 --set tiles=256",
+            "run builtin:resnet18 --set tiles=25",
+            "run builtin:resnet18 --set tiles=256",
         ),
+        "Sweep points (200 to 2,000)": (sweep_of(200, folder), sweep_of(2000, folder)),
     }
     table = []
     for name, pair in pairs.items():
-        small, large = (measure([TOSIM, "run", *words.split()], 1) for words in pair)
+        small, large = (measure([TOSIM, *words.split()], 1) for words in pair)
         table.append([name, f"{small[0]:.2f} → {large[0]:.2f}", f"{small[1]} → {large[1]}"])
     print_table("Ten times the size", ["What grows", "Seconds", "MB"], table)
 
@@ -90,7 +124,8 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         against_limit(Path(folder))
-    scaling()
+        every_type(Path(folder))
+        scaling(Path(folder))
     if options.peers:
         environment = ROOT / "build/peers"
         python = environment / "bin/python"
