@@ -139,7 +139,7 @@ def test_weights_may_lie_beside_the_model_and_may_change(tosim):
 def test_a_damaged_conversion_is_made_again(tosim, monkeypatch, name):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tosim.folder / "cache"))
     b = Builder()
-    b.add("MatMul", b.input((1, 4)), b.weights(4, 4), name="y")
+    b.add("MatMul", b.input((1, 40)), b.weights(40, 40), name="y")
     tosim("run", saved(tosim, b), "-o", "before")
     (kept,) = tosim.folder.glob(f"cache/tosim/converted/*/{name}")
     whole = kept.read_bytes()
