@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "frontends/foreign/file_digest.h"
@@ -92,16 +93,18 @@ void convert_into(const fs::path& folder, const Framework& framework, const std:
   fs::rename(work.path(), folder, ignored);
 }
 
-/// Converts the model unless that has been done.
-Json manifest_of(const Framework& framework, const std::string& path, const LoadOptions& options,
-                 const fs::path& folder) {
+void convert_unless_current(const fs::path& folder, const Framework& framework,
+                            const std::string& path, const LoadOptions& options) {
   std::error_code ignored;
   if (fs::exists(folder, ignored)) {
-    if (is_current(folder, path)) return read_manifest(folder);
+    if (is_current(folder, path)) return;
     fs::remove_all(folder, ignored);
   }
   convert_into(folder, framework, path, options);
-  return read_manifest(folder);
+}
+
+[[noreturn]] void refuse_damaged(const std::string& folder, const std::string& path) {
+  fail(Failure::bad_input, "the conversion of {} is damaged; remove the folder {}", path, folder);
 }
 
 Graph graph_in(const fs::path& folder, const Json& manifest, const std::string& path) {
@@ -114,32 +117,46 @@ Graph graph_in(const fs::path& folder, const Json& manifest, const std::string& 
   return splice(std::move(graph), std::move(converted));
 }
 
+/// A model may state any scale and zero point. Without usable ones, its integers are just those.
+bool can_quantize(const Scaling& scaling, Type type) {
+  return scaling.scale > 0 && std::isnormal(static_cast<float>(scaling.scale)) && !is_float(type) &&
+         width_bits(type) <= width_bits(Type::int32) && fits(type, scaling.zero_point);
+}
+
 /// TOSA has no unsigned tensors since 1.0, only a RESCALE that reads or writes the bits of one.
 void describe_ends(const Json& ends, const std::vector<TensorId>& ids, ImportedModel& model) {
   for (size_t number = 0; number < ids.size(); ++number) {
     const Json& end = ends.at(number);
     Tensor& tensor = model.graph.tensors[ids[number]];
     if (end.at("is_unsigned")) tensor.type = unsigned_type(tensor.type);
-    if (const Json& scaling = end.at("scaling"); !scaling.is_null())
-      model.facts.scalings[tensor.name] = {.scale = scaling.at(0), .zero_point = scaling.at(1)};
+    if (const Json& scaling = end.at("scaling"); !scaling.is_null()) {
+      const Scaling stated{.scale = scaling.at(0), .zero_point = scaling.at(1)};
+      if (can_quantize(stated, tensor.type)) model.facts.scalings[tensor.name] = stated;
+    }
     if (const Json& domain = end.at("domain"); !domain.is_null())
       model.facts.domains[tensor.name] = {.low = domain.at(0), .high = domain.at(1)};
   }
 }
 
-ImportedModel read_conversion(const fs::path& folder, const Json& manifest,
-                              const std::string& path) {
-  ImportedModel model{.graph = graph_in(folder, manifest, path),
-                      .facts = {.folder = folder,
-                                .weight_files = weight_files(manifest, path),
-                                .earlier_names = manifest.at("earlier_names"),
-                                .left_to_host = manifest.at("left_to_host")}};
-  describe_ends(manifest.at("inputs"), model.graph.main().inputs, model);
-  describe_ends(manifest.at("outputs"), model.graph.main().outputs, model);
-  return model;
-}
-
 }  // namespace
+
+ImportedModel read_conversion(const std::string& folder, const std::string& path,
+                              const Notify& on_note) {
+  try {
+    const Json manifest = read_manifest(folder);
+    for (const std::string note : manifest.at("notes")) on_note(note);
+    ImportedModel model{.graph = graph_in(folder, manifest, path),
+                        .facts = {.folder = folder,
+                                  .weight_files = weight_files(manifest, path),
+                                  .earlier_names = manifest.at("earlier_names"),
+                                  .left_to_host = manifest.at("left_to_host")}};
+    describe_ends(manifest.at("inputs"), model.graph.main().inputs, model);
+    describe_ends(manifest.at("outputs"), model.graph.main().outputs, model);
+    return model;
+  } catch (const Json::exception&) {
+    refuse_damaged(folder, path);
+  }
+}
 
 ImportedModel import_model(const Framework& framework, const std::string& path,
                            const LoadOptions& options) {
@@ -149,15 +166,13 @@ ImportedModel import_model(const Framework& framework, const std::string& path,
       "{} {} {} {}", digest_of_file(path), request_for(options), calibration, importers_digest()));
   const fs::path folder = cache_folder() / "converted" / key;
   try {
-    const Json manifest = manifest_of(framework, path, options, folder);
-    for (const std::string note : manifest.at("notes")) options.on_note(note);
-    ImportedModel model = read_conversion(folder, manifest, path);
-    model.facts.framework = &framework;
-    return model;
+    convert_unless_current(folder, framework, path, options);
   } catch (const Json::exception&) {
-    fail(Failure::bad_input, "the conversion of {} is damaged; remove the folder {}", path,
-         folder.string());
+    refuse_damaged(folder, path);
   }
+  ImportedModel model = read_conversion(folder, path, options.on_note);
+  model.facts.framework = &framework;
+  return model;
 }
 
 }  // namespace tosim

@@ -20,4 +20,8 @@ struct ImportedModel {
 ImportedModel import_model(const Framework& framework, const std::string& path,
                            const LoadOptions& options);
 
+/// What an importer has left in `folder`, of the model at `path`.
+ImportedModel read_conversion(const std::string& folder, const std::string& path,
+                              const Notify& on_note);
+
 }  // namespace tosim

@@ -2,9 +2,11 @@
 
 import contextlib
 import json
+import math
 import shutil
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from .tosa.graph import Graph
 from .tosa.text_form import write_graph
@@ -47,6 +49,12 @@ class Conversion:
     earlier_names: dict[str, str] = field(default_factory=dict)
 
 
+def _described(end: End) -> dict[str, Any]:
+    """JSON has no number for a scale that is not finite."""
+    is_finite = end.scaling is None or math.isfinite(end.scaling[0])
+    return asdict(end if is_finite else replace(end, scaling=None))
+
+
 def _trim_cache(newest: Path) -> None:
     folders = [path for path in newest.parent.iterdir() if (path / "digest.txt").exists()]
     total_bytes = sum(file.stat().st_size for file in newest.iterdir())
@@ -60,8 +68,8 @@ def save(conversion: Conversion, folder: Path) -> None:
     write_graph(conversion.graph, folder / "graph.json", folder / "constants.bin")
     (folder / "converted.tosa").write_bytes(conversion.converted)
     manifest = {
-        "inputs": [asdict(end) for end in conversion.inputs],
-        "outputs": [asdict(end) for end in conversion.outputs],
+        "inputs": list(map(_described, conversion.inputs)),
+        "outputs": list(map(_described, conversion.outputs)),
         "twins": {name: asdict(twin) for name, twin in conversion.twins.items()},
         "notes": list(dict.fromkeys(conversion.notes)),
         "left_to_host": conversion.left_to_host,

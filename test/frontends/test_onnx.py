@@ -251,6 +251,15 @@ def test_a_picture_is_resized_and_spans_a_models_bytes(tosim):
     tosim.refuses("run", "model.onnx", "-i", "flat.jpg", saying=["damaged image"])
 
 
+@pytest.mark.parametrize("scale", [-1.0, np.nan])
+def test_a_scale_that_cannot_quantise_leaves_an_input_its_integers(tosim, scale):
+    b = Builder()
+    b.add("Relu", b.add("DequantizeLinear", b.input((2,), "int8"), scale, np.int8(3)))
+    tosim("compile", saved(tosim, b), "-o", "program")
+    np.save(tosim.folder / "reals.npy", np.float32([0.5, 1]))
+    tosim.refuses("run", "program", "-i", "reals.npy", saying=["int8"])
+
+
 def test_a_picture_needs_all_its_pixels(tosim):
     Image.new("RGB", (8, 8)).save(tosim.folder / "whole.bmp")
     whole = (tosim.folder / "whole.bmp").read_bytes()
