@@ -5,6 +5,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace tosim;
   return survive([&] {
     if (is_topology(bytes_of(data, size)))
-      run_if_small(read_topology(bytes_of(data, size), "topology"), {});
+      run_if_small({.graph = read_topology(bytes_of(data, size), "topology")}, {});
   });
 }
