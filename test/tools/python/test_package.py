@@ -160,3 +160,10 @@ def test_the_wheels_command_hands_over_its_words_and_its_python(tmp_path):
     run = subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, text=True)
     assert run.stdout == f"{sys.executable} run a b\n"
     assert run.returncode == -signal.SIGPIPE
+
+
+def test_a_warning_names_the_callers_line_also_while_a_run_loads_its_model(tosim):
+    topology = tosim.write("net.csv", "Layer,M,N,K,Colour\nproduct,4,4,4,red\n")
+    with pytest.warns(api.AssumptionWarning, match="Colour") as warned:
+        api.run(tosim.folder / topology)
+    assert [warning.filename for warning in warned] == [__file__] * 2

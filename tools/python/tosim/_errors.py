@@ -1,5 +1,6 @@
 """One exception for each exit code of the command line, with the same messages."""
 
+import inspect
 import warnings
 from typing import ClassVar
 
@@ -48,4 +49,8 @@ BY_EXIT_CODE = {kind.exit_code: kind for kind in Error.__subclasses__()}
 
 
 def warn(note: str) -> None:
-    warnings.warn(note, AssumptionWarning, stacklevel=3)
+    """The warning names the line that called the package, however deep in it the note arose."""
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(note, AssumptionWarning, stacklevel=level)
