@@ -103,6 +103,23 @@ TEST_F(ForwardMoves, LetsTheInputsOfAConcatenationBeMadeInPlace) {
             View({.storage = network.outputs[0], .offset = 3, .shape = {2, 5}, .strides = {8, 1}}));
 }
 
+TEST_F(ForwardMoves, LetsEachRowOfAChainOfConcatenationsBeMadeInTheLast) {
+  TensorId rows = apply(OpKind::bitwise_not, {input({1, 16})});
+  for (int64_t count = 2; count <= 4; ++count) {
+    const TensorId row = apply(OpKind::bitwise_not, {input({1, 16})});
+    rows = apply(OpKind::concat, {rows, row}, {count, 16}, {.axis = 0});
+  }
+  lower_with(rows);
+  forward_moves(network);
+  verify(network);
+  EXPECT_THAT(operators(), ElementsAre("BITWISE_NOT CONCAT", "BITWISE_NOT CONCAT",
+                                       "BITWISE_NOT CONCAT", "BITWISE_NOT"));
+  for (int row = 0; row < 4; ++row) {
+    EXPECT_EQ(network.layers[row].output->storage, network.outputs[0]);
+    EXPECT_EQ(network.layers[row].output->offset, 16 * row);
+  }
+}
+
 TEST_F(ForwardMoves, KeepsAMoveThatWouldScatterItsWritersRuns) {
   forward_with(transpose(apply(OpKind::abs, {words({4, 8})})));
   EXPECT_EQ(network.layers.size(), 2);
