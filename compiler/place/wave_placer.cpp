@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/place/block_commands.h"
+#include "compiler/place/join_taps.h"
 
 namespace tosim {
 namespace {
@@ -131,6 +132,7 @@ class WavePlacer {
     // What the tile has already is claimed first, so that making room for the rest cannot evict it.
     find_inputs(command);
     command.to_load.clear();
+    command.to_load.reserve(layer_.inputs.size());
     for (size_t number = 0; number < layer_.inputs.size(); ++number) {
       if (command.inputs[number] || !reads_input(command.placed, number)) continue;
       command.inputs[number] = allocate_input(command, number, packing);
@@ -147,6 +149,7 @@ class WavePlacer {
   void find_inputs(TileCommand& command) {
     PlacedBox& placed = command.placed;
     placed.inputs.clear();
+    placed.inputs.reserve(layer_.inputs.size());
     command.inputs.assign(layer_.inputs.size(), std::nullopt);
     for (size_t number = 0; number < layer_.inputs.size(); ++number) {
       placed.inputs.push_back(reach_of(layer_.inputs[number], placed.box));
@@ -269,12 +272,12 @@ class WavePlacer {
   void compute(TileCommand& command) {
     locate_operands(command);
     const Storage& written = written_storage();
-    const auto add_task = [&](Operation operation) {
+    const auto add_task = [&](Operation&& work) {
       const TaskId task =
           result_.tasks.add(lane_for(layer_), {.queue = {.tile = command.tile()},
                                                .layer = record_,
                                                .affects_timing = written.affects_timing,
-                                               .operation = std::move(operation)});
+                                               .operation = std::move(work)});
       touch_buffers(command, task);
       return task;
     };
@@ -282,7 +285,9 @@ class WavePlacer {
       add_task(background_command(*pad, command.placed));
       if (command.placed.inputs[0].empty()) return;
     }
-    const TaskId task = add_task(box_command(layer_, command.placed, written.element_bytes));
+    Operation operation = box_command(layer_, command.placed, written.element_bytes);
+    if (auto* mac = std::get_if<MacCommand>(&operation)) join_taps(*mac, buffers_.config());
+    const TaskId task = add_task(std::move(operation));
     if (!layer_.logical || !command.placed.carry.last) return;
     const View part = part_of(*layer_.logical, command.placed.box);
     result_.blocks.push_back({.command = task,

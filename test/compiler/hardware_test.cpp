@@ -130,6 +130,19 @@ TEST(Commands, ManySmallProductsShareOne) {
   EXPECT_LT(checked(graph.finish(), {}).commands, 2000 / 4);
 }
 
+TEST(Commands, AProductWrittenAsAConvolutionKeepsTheOrderOfItsTerms) {
+  GraphBuilder graph;
+  const std::vector operands = {graph.input("a", Type::fp32, {1, 9, 100, 1}),
+                                graph.input("b", Type::fp32, {5, 1, 100, 1}),
+                                graph.input("bias", Type::fp32, {5})};
+  graph.output(graph.add(
+      OpKind::conv2d, operands, Type::fp32, {1, 9, 1, 5},
+      {.stride = {1, 1}, .dilation = {1, 1}, .pad = {0, 0, 0, 0}, .accumulator_type = Type::fp32}));
+  const Graph product = graph.finish();
+  for (const char* sram : {"sram.size=512KiB", "sram.size=512"})
+    EXPECT_EQ(checked(product, config_with({sram})).macs, 9 * 100 * 5);
+}
+
 TEST(Padding, AFewMoreChannelsRunNearTheBandwidth) {
   GraphBuilder graph;
   const TensorId image = graph.input("image", Type::int8, {1, 100, 100, 3});
