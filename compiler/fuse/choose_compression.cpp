@@ -23,7 +23,7 @@ double sampled_share(const Storage& storage) {
     std::vector<uint8_t> slice(elements * storage.element_bytes);
     storage.data.read(first * storage.element_bytes, slice);
     plain_bytes += slice.size();
-    coded_bytes += encode_weights(slice, storage.element_bytes).size();
+    coded_bytes += coded_size_bytes(slice, storage.element_bytes);
   }
   return static_cast<double>(coded_bytes) / static_cast<double>(plain_bytes);
 }

@@ -4,6 +4,7 @@
 
 #include "model/base/rounding.h"
 #include "model/cost/memory_cost.h"
+#include "model/isa/weight_codec.h"
 #include "model/tensor/elements.h"
 
 namespace tosim {
@@ -25,6 +26,13 @@ int64_t least_run_bytes(const Config& config) {
   const bool has_rows = is_banked(config, program_space(config));
   const int64_t page_bytes = has_rows ? config.dram.row_bytes * config.dram.channels : 0;
   return std::max(config.dma.burst_bytes, page_bytes);
+}
+
+/// Unlike Bytes::span(), this does not leave deferred bytes in memory.
+std::vector<uint8_t> copy_of(const Bytes& bytes) {
+  std::vector<uint8_t> copy(bytes.size());
+  bytes.read(0, copy);
+  return copy;
 }
 
 }  // namespace
@@ -82,6 +90,18 @@ Bytes packed_bytes(const Storage& storage, const View& block) {
     }
   };
   return deferred_records(runs.shape.product(), run_bytes, copy_runs);
+}
+
+std::optional<Bytes> compressed_bytes(const Bytes& plain, int64_t element_bytes) {
+  const int64_t size_bytes = coded_size_bytes(copy_of(plain), element_bytes);
+  if (size_bytes >= plain.size()) return std::nullopt;
+  const Bytes code = Bytes::deferred(size_bytes, [=](int64_t /*offset*/, std::span<uint8_t> all) {
+    std::ranges::copy(encode_weights(copy_of(plain), element_bytes), all.begin());
+  });
+  // A code can only be made whole, so it is kept once any part of it has been read.
+  return Bytes::deferred(size_bytes, [code](int64_t offset, std::span<uint8_t> part) {
+    std::ranges::copy(code.span().subspan(offset, part.size()), part.begin());
+  });
 }
 
 }  // namespace tosim

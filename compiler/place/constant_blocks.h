@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "compiler/map/mapping.h"
@@ -20,5 +21,9 @@ std::vector<View> blocks_of(const Layer& layer, const Mapping& mapping, const Op
 
 /// The bytes of a block of a constant, without the gaps between its rows. They are deferred.
 Bytes packed_bytes(const Storage& storage, const View& block);
+
+/// The code of a block, if it is the shorter. Only its size is found now, which is all that a plan
+/// or a run without values needs.
+std::optional<Bytes> compressed_bytes(const Bytes& plain, int64_t element_bytes);
 
 }  // namespace tosim

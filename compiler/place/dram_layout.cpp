@@ -8,7 +8,6 @@
 #include "compiler/place/constant_blocks.h"
 #include "model/base/limits.h"
 #include "model/base/rounding.h"
-#include "model/isa/weight_codec.h"
 
 namespace tosim {
 namespace {
@@ -62,12 +61,11 @@ void DramLayout::add_packed(const View& block) {
   if (packed_addresses_.contains(block) || coded_blocks_.contains(block)) return;
   const Storage& storage = network_.storages[block.storage];
   const Bytes plain = packed_bytes(storage, block);
-  std::vector<uint8_t> coded;
-  if (storage.coded_share) coded = encode_weights(plain.span(), storage.element_bytes);
-  const bool is_coded = !coded.empty() && std::ssize(coded) < plain.size();
-  Bytes data = is_coded ? Bytes(std::move(coded)) : plain;
+  const std::optional<Bytes> coded =
+      storage.coded_share ? compressed_bytes(plain, storage.element_bytes) : std::nullopt;
+  Bytes data = coded.value_or(plain);
   const int64_t address = append(data.size());
-  if (is_coded) {
+  if (coded) {
     const Location place{.space = constant_space_, .address = address};
     coded_blocks_.emplace(block, CodedBlock{.place = place, .coded_bytes = data.size()});
   } else {

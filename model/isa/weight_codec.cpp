@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "model/base/error.h"
+#include "model/base/rounding.h"
 
 namespace tosim {
 namespace {
@@ -105,26 +106,50 @@ class BitReader {
   int pending_bits_ = 0;
 };
 
-int shortest_form(std::span<const uint8_t> distances) {
-  const auto count = static_cast<int>(distances.size());
-  const int others = count - static_cast<int>(std::ranges::count(distances, 0));
-  if (others == 0) return kAllZero;
-  int form = kPlain;
-  int least_bits = kByteBits * count;
-  const auto consider = [&](int candidate, int bits) {
-    if (bits >= least_bits) return;
-    least_bits = bits;
-    form = candidate;
-  };
+/// How many bits something takes in each form.
+using FormLengths = std::array<int16_t, 1 << kFormBits>;
+
+constexpr FormLengths lengths_of(int distance) {
+  constexpr int kImpossibleBits = 512;  // More than a whole plain group.
+  FormLengths lengths{};
+  lengths[kAllZero] = distance == 0 ? 0 : kImpossibleBits;
+  lengths[kPlain] = kByteBits;
   for (int low_bits = 0; low_bits <= kMostLowBits; ++low_bits) {
-    int zeros = 0;
-    int mapped_zeros = 0;
-    for (const int distance : distances) {
-      zeros += distance >> low_bits;
-      mapped_zeros += std::max(0, distance - 1) >> low_bits;
+    const auto rice_bits = [&](int value) { return (value >> low_bits) + 1 + low_bits; };
+    lengths[kRice + low_bits] = static_cast<int16_t>(rice_bits(distance));
+    lengths[kMappedRice + low_bits] =
+        static_cast<int16_t>(distance == 0 ? 1 : 1 + rice_bits(distance - 1));
+  }
+  return lengths;
+}
+
+constexpr auto kLengthsByDistance = [] {
+  std::array<FormLengths, 1 << kByteBits> table{};
+  for (int distance = 0; distance < std::ssize(table); ++distance)
+    table[distance] = lengths_of(distance);
+  return table;
+}();
+
+FormLengths group_lengths(std::span<const uint8_t> distances) {
+  FormLengths lengths{};
+  for (const uint8_t distance : distances) {
+    const FormLengths& own = kLengthsByDistance[distance];
+#pragma GCC unroll 16
+    for (size_t form = 0; form < lengths.size(); ++form)
+      lengths[form] = static_cast<int16_t>(lengths[form] + own[form]);
+  }
+  return lengths;
+}
+
+/// Of equally short forms, the plain one wins, and then that with fewer low bits.
+int shortest_form(std::span<const uint8_t> distances) {
+  const FormLengths lengths = group_lengths(distances);
+  if (lengths[kAllZero] == 0) return kAllZero;
+  int form = kPlain;
+  for (int low_bits = 0; low_bits <= kMostLowBits; ++low_bits) {
+    for (const int candidate : {kRice + low_bits, kMappedRice + low_bits}) {
+      if (lengths[candidate] < lengths[form]) form = candidate;
     }
-    consider(kRice + low_bits, zeros + count * (1 + low_bits));
-    consider(kMappedRice + low_bits, count + mapped_zeros + others * (1 + low_bits));
   }
   return form;
 }
@@ -171,25 +196,51 @@ uint8_t centre_of(std::span<const uint8_t> plane) {
   return centre;
 }
 
+size_t plane_count(int64_t element_bytes) {
+  return element_bytes <= kMostPlanes ? element_bytes : 1;
+}
+
+/// For each plane, calls `on_centre(centre)` and then `on_group(distances)` for each of its groups.
+template <typename OnCentre, typename OnGroup>
+void for_each_group(std::span<const uint8_t> bytes, size_t planes, const OnCentre& on_centre,
+                    const OnGroup& on_group) {
+  std::vector<uint8_t> picked(planes > 1 ? bytes.size() / planes : 0);
+  for (size_t number = 0; number < planes; ++number) {
+    for (size_t index = 0; index < picked.size(); ++index)
+      picked[index] = bytes[index * planes + number];
+    const std::span<const uint8_t> plane = planes > 1 ? picked : bytes;
+    const uint8_t centre = centre_of(plane);
+    on_centre(centre);
+    for (size_t first = 0; first < plane.size(); first += kGroupSize) {
+      const size_t count = std::min(kGroupSize, plane.size() - first);
+      std::array<uint8_t, kGroupSize> group{};
+      std::ranges::copy(plane.subspan(first, count), group.begin());
+      for (uint8_t& byte : group) byte = distance_of(byte, centre);
+      on_group(std::span(group).first(count));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<uint8_t> encode_weights(std::span<const uint8_t> bytes, int64_t element_bytes) {
-  const size_t planes = element_bytes <= kMostPlanes ? element_bytes : 1;
+  const size_t planes = plane_count(element_bytes);
   BitWriter writer;
   writer.put(planes, kByteBits);
-  std::vector<uint8_t> plane(bytes.size() / planes);
-  for (size_t number = 0; number < planes; ++number) {
-    for (size_t index = 0; index < plane.size(); ++index)
-      plane[index] = bytes[index * planes + number];
-    const uint8_t centre = centre_of(plane);
-    writer.put(centre, kByteBits);
-    for (uint8_t& byte : plane) byte = distance_of(byte, centre);
-    for (size_t first = 0; first < plane.size(); first += kGroupSize) {
-      const size_t count = std::min(kGroupSize, plane.size() - first);
-      encode_group(std::span(plane).subspan(first, count), writer);
-    }
-  }
+  for_each_group(
+      bytes, planes, [&](uint8_t centre) { writer.put(centre, kByteBits); },
+      [&](std::span<const uint8_t> distances) { encode_group(distances, writer); });
   return std::move(writer).finish();
+}
+
+int64_t coded_size_bytes(std::span<const uint8_t> bytes, int64_t element_bytes) {
+  int64_t bits = kByteBits;
+  for_each_group(
+      bytes, plane_count(element_bytes), [&](uint8_t /*centre*/) { bits += kByteBits; },
+      [&](std::span<const uint8_t> distances) {
+        bits += kFormBits + std::ranges::min(group_lengths(distances));
+      });
+  return ceil_div(bits, kByteBits);
 }
 
 void decode_weights(std::span<const uint8_t> code, std::span<uint8_t> bytes) {

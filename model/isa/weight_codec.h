@@ -15,6 +15,9 @@ namespace tosim {
 /// `bytes` are whole elements.
 std::vector<uint8_t> encode_weights(std::span<const uint8_t> bytes, int64_t element_bytes);
 
+/// The size of that code, which is many times quicker to find.
+int64_t coded_size_bytes(std::span<const uint8_t> bytes, int64_t element_bytes);
+
 /// Fills `bytes`, which must not overlap `code`. A code that is too short is Failure::fault.
 void decode_weights(std::span<const uint8_t> code, std::span<uint8_t> bytes);
 

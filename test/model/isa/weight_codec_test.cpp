@@ -43,6 +43,17 @@ TEST(WeightCodec, AFewLargeValuesTakeAMapOfTheZeros) {
   EXPECT_EQ(encode_weights(bytes, 1).size(), bytes_for(kHeadBits + kFormBits + 32 + 7));
 }
 
+TEST(WeightCodec, ACodesSizeIsKnownWithoutMakingIt) {
+  Random random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    const int64_t element_bytes = random.between(1, 4);
+    const int64_t spread = random.pick<int64_t>({0, 1, 5, 40, 255});
+    ByteList bytes(element_bytes * random.between(1, 100));
+    for (uint8_t& byte : bytes) byte = random.coin() ? 0 : random.between(0, spread);
+    EXPECT_EQ(coded_size_bytes(bytes, element_bytes), encode_weights(bytes, element_bytes).size());
+  }
+}
+
 TEST(WeightCodec, EachByteOfAnElementHasACentreOfItsOwn) {
   ByteList bytes;
   for (int element = 0; element < 32; ++element) bytes.insert(bytes.end(), {0x10, 0x90});
