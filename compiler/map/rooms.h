@@ -19,8 +19,7 @@ struct LiveRange {
 class Rooms {
  public:
   Rooms() = default;
-  Rooms(int64_t layer_count, int64_t capacity_bytes)
-      : capacity_bytes_(capacity_bytes), taken_(layer_count) {}
+  Rooms(int64_t layer_count, int64_t capacity_bytes);
 
   /// The address of a new room, unless there is no space for it.
   std::optional<int64_t> allocate(int64_t bytes, LiveRange range);
@@ -31,18 +30,27 @@ class Rooms {
   int64_t end_address() const { return end_address_; }
 
  private:
-  struct Room {
+  struct Stretch {
     int64_t begin = 0;
     int64_t end = 0;
-    int32_t first_layer = 0;
+  };
+  /// By address. Those that leave no usable space between them have merged.
+  using Stretches = std::vector<Stretch>;
+
+  /// A node of a binary tree over the layers. A room is entered in the largest nodes that make up
+  /// its live range, so the work for one depends little on how long it or any other lives.
+  struct Period {
+    Stretches throughout;   // The rooms that are entered here.
+    Stretches at_any_time;  // Those, and the rooms that are entered below.
   };
 
-  /// By address.
-  std::vector<Room> rooms_during(LiveRange range) const;
+  static void add(Stretches& stretches, Stretch room);
+  /// Together, these have the rooms that are live during any of the layers.
+  std::vector<const Stretches*> taken_during(LiveRange range) const;
 
   int64_t capacity_bytes_ = 0;
   int64_t end_address_ = 0;
-  std::vector<std::vector<Room>> taken_;  // During each layer.
+  std::vector<Period> periods_;  // Node n has the children 2n and 2n + 1, and the root is node 1.
 };
 
 /// Everything starts on a DRAM access of the usual size. What is large starts on a burst of the

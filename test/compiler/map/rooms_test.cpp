@@ -24,6 +24,19 @@ TEST(Rooms, ARoomAvoidsWhatStartsLaterInItsRange) {
   EXPECT_EQ(rooms.largest_gap(0), 1000 - 228);
 }
 
+TEST(Rooms, NestedLivesStackUpAndLeaveTheEndsFree) {
+  constexpr int32_t kLayers = 1000;
+  Rooms rooms(kLayers, 1 << 20);
+  // From the innermost outwards, each meets all those before it.
+  for (int32_t depth = 0; depth < kLayers / 2 - 1; ++depth) {
+    const LiveRange range{.first = kLayers / 2 - 1 - depth, .last = kLayers / 2 + depth};
+    EXPECT_EQ(rooms.allocate(20, range), 32 * depth);
+  }
+  // Layer 3 is within the outermost three of the 499.
+  EXPECT_EQ(rooms.allocate(32 * 496, {.first = 0, .last = 3}), 0);
+  EXPECT_EQ(rooms.allocate(32, {.first = 3, .last = 3}), 32 * 499);
+}
+
 TEST(Rooms, WhatFindsNoSpaceTakesNone) {
   Rooms rooms(1, 1000);
   rooms.allocate(640, {});
