@@ -24,8 +24,10 @@ void DependenceTracker::add(TaskId id, LaneId lane, std::span<const Access> acce
   conflicts_.clear();
   for (const Access& access : accesses) {
     const AccessHistory& history = history_of(access.space);
-    find_conflicts(lane, access, history.writes);
-    if (access.writes) find_conflicts(lane, access, history.reads);
+    // Whoever read the bytes last has waited for their writers, which cuts those searches short.
+    const size_t first_reader = conflicts_.size();
+    if (access.writes) find_conflicts(lane, access, history.reads, first_reader);
+    find_conflicts(lane, access, history.writes, first_reader);
   }
   wait_for_conflicts(lane, needs);
 
@@ -41,13 +43,20 @@ void DependenceTracker::clear() {
   clocks_ = VectorClocks(lane_count_);
 }
 
-/// Notes the latest conflict in each log, among the tasks that `lane` is not yet ordered after.
+/// Notes the latest conflict in each log, among the tasks that `lane` is not yet ordered after, and
+/// would not be by a wait for the conflict at `guide`, once there is one.
 void DependenceTracker::find_conflicts(LaneId lane, const Access& access,
-                                       const std::vector<LaneLog>& logs) {
+                                       const std::vector<LaneLog>& logs, size_t guide) {
   const int64_t most_steps =
       lane_of(lane) == TaskLane::prefetch ? kMostPrefetchSearchSteps : kMostSearchSteps;
   for (const LaneLog& other : logs) {
-    const int32_t known_count = clocks_.known_count(lane, other.lane);
+    int32_t known_count = clocks_.known_count(lane, other.lane);
+    if (!other.log.has_epoch_after(known_count)) continue;
+    if (guide < conflicts_.size()) {
+      const LanePosition awaited = positions_[conflicts_[guide]];
+      known_count =
+          std::max(known_count, clocks_.known_count_at(awaited.lane, awaited.count, other.lane));
+    }
     if (const auto conflict = other.log.find_conflict(access, known_count, most_steps))
       conflicts_.push_back(static_cast<TaskId>(conflict->command));
   }

@@ -42,7 +42,8 @@ class DependenceTracker {
   };
 
   AccessHistory& history_of(Space space) { return histories_[space - kFlash]; }
-  void find_conflicts(LaneId lane, const Access& access, const std::vector<LaneLog>& logs);
+  void find_conflicts(LaneId lane, const Access& access, const std::vector<LaneLog>& logs,
+                      size_t guide);
   void wait_for_conflicts(LaneId lane, std::vector<TaskId>& needs);
   AccessLog& log_for(LaneId lane, const Access& access);
 

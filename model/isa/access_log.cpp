@@ -4,11 +4,32 @@
 #include <bit>
 
 namespace tosim {
+namespace {
+
+int64_t period_of(const Access& access) {
+  if (access.strides.empty()) return 0;
+  const int64_t period = access.strides.back();
+  for (int axis = 0; axis + 1 < access.strides.size(); ++axis) {
+    if (access.strides[axis] % period != 0) return 0;
+  }
+  return period;
+}
+
+/// Whether the runs of an access and those of another, which start `distance` bytes later, lie in
+/// different parts of their common period. So do two ranges of the channels of one image.
+bool interleave(int64_t run_bytes, int64_t other_run_bytes, int64_t distance, int64_t period) {
+  int64_t phase = distance % period;
+  if (phase < 0) phase += period;
+  return phase >= run_bytes && phase + other_run_bytes <= period;
+}
+
+}  // namespace
 
 void AccessLog::append(const Access& access, int64_t command, int32_t epoch) {
   last_epoch_ = epoch;
   entries_.push_back({.command = command,
                       .run_bytes = access.run_bytes,
+                      .period_bytes = period_of(access),
                       .axes_begin = std::ssize(axes_),
                       .epoch = epoch});
   for (int axis = 0; axis < access.shape.size(); ++axis) {
@@ -46,6 +67,11 @@ std::optional<AccessLog::Conflict> AccessLog::search(const Access& access, int32
       continue;
     }
     --rest;
+    const Entry& entry = entries_[rest];
+    const int64_t distance = ranges_[0][rest].begin - access.address;
+    if (entry.period_bytes > 0 && entry.period_bytes == period_of(access) &&
+        interleave(access.run_bytes, entry.run_bytes, distance, entry.period_bytes))
+      continue;
     const Access earlier = access_at(static_cast<int64_t>(rest), access.space);
     if (overlap(access, earlier))
       return Conflict{.command = entries_[rest].command, .access = earlier};

@@ -22,11 +22,13 @@ class AccessLog {
 
   void append(const Access& access, int64_t command, int32_t epoch);
 
+  bool has_epoch_after(int32_t known_count) const { return last_epoch_ > known_count; }
+
   /// The latest access of an epoch after `known_count` that shares a byte with `access`.
   /// After `most_steps` of search it gives the one that it has come to, whether that does or not.
   std::optional<Conflict> find_conflict(const Access& access, int32_t known_count,
                                         int64_t most_steps = INT64_MAX) const {
-    if (last_epoch_ <= known_count) return std::nullopt;  // The usual case.
+    if (!has_epoch_after(known_count)) return std::nullopt;  // The usual case.
     return search(access, known_count, most_steps);
   }
 
@@ -39,7 +41,8 @@ class AccessLog {
   struct Entry {
     int64_t command;
     int64_t run_bytes;
-    int64_t axes_begin;  // Its extents and strides lie in axes_, up to those of the next entry.
+    int64_t period_bytes;  // Its smallest stride, if the others are multiples of that; else 0.
+    int64_t axes_begin;    // Its extents and strides lie in axes_, up to those of the next entry.
     int32_t epoch;
   };
 

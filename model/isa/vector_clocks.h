@@ -21,6 +21,11 @@ class VectorClocks {
   int32_t known_count(int32_t queue, int32_t producer) const {
     return parts_[clocks_[current_[queue] + producer / kPartSize]][producer % kPartSize];
   }
+  /// What the queue knew at its `signal`-th signal, and so passes on to whoever waits for that.
+  int32_t known_count_at(int32_t queue, int32_t signal, int32_t producer) const {
+    const int64_t clock = signalled_[queue][signal - 1];
+    return parts_[clocks_[clock + producer / kPartSize]][producer % kPartSize];
+  }
 
   void signal(int32_t queue) { signalled_[queue].push_back(current_[queue]); }
   /// `count` is at most the producer's signal_count().

@@ -44,6 +44,21 @@ TEST_F(DependencesTest, AWriteWaitsForAWriteEvenInItsOwnLane) {
   EXPECT_EQ(add(TaskLane::gather, {writes(32, 64)}), Needs{0});
 }
 
+TEST_F(DependencesTest, RangesOfChannelsConflictOnlyIfTheyShareOne) {
+  const auto channels = [](int64_t address, int64_t count) {
+    return Access{.space = 0,
+                  .writes = true,
+                  .address = address,
+                  .run_bytes = count,
+                  .shape = {10},
+                  .strides = {64}};
+  };
+  add(TaskLane::gather, {channels(64 + 16, 16)});
+  EXPECT_EQ(add(TaskLane::move, {channels(0, 16), channels(128 + 32, 32)}), Needs{});
+  EXPECT_EQ(add(TaskLane::mac, {channels(31, 1)}), Needs{0});
+  EXPECT_EQ(add(TaskLane::vector, {channels(128 + 16, 1)}), Needs{0});
+}
+
 TEST_F(DependencesTest, OtherBytesAndOtherMemoriesDoNotConflict) {
   add(TaskLane::gather, {writes(0, 64)});
   EXPECT_EQ(add(TaskLane::vector, {writes(64, 64), writes(0, 64, 1), writes(0, 64, kDram)}),
