@@ -12,6 +12,7 @@
 #include "compiler/layer_records.h"
 #include "compiler/lower/lower.h"
 #include "compiler/map/alternatives.h"
+#include "compiler/map/lower_bounds.h"
 #include "compiler/map/plan.h"
 #include "compiler/map/tile_order.h"
 #include "compiler/place/placer.h"
@@ -27,6 +28,9 @@
 
 namespace tosim {
 namespace {
+
+/// A plan that takes at most so many times the cycles that any must take is not challenged.
+constexpr double kGoodEnoughSlowdown = 1.04;
 
 void dump(const CompileOptions& options, std::string_view pass, const Graph& graph) {
   if (!options.on_pass) return;
@@ -113,16 +117,14 @@ Network lower_and_fuse(const Graph& graph, const Config& config, const CompileOp
   return network;
 }
 
-/// Step 3: maps the layers as if the NPU were `assumed`, orders their blocks, finds memory for them
-/// on the real NPU, and predicts when each command runs.
+/// Step 3: orders the blocks of a plan that was made as if the NPU were `assumed`, finds memory for
+/// them on the real NPU, and predicts when each command runs.
 std::unique_ptr<Candidate> make_candidate(std::shared_ptr<const Network> network, Config config,
-                                          const Config& assumed, const PinnedMappings& pinned,
-                                          int64_t inferences) {
+                                          const Config& assumed, Plan plan, int64_t inferences) {
   const std::vector<int32_t> records = number_records(*network);
   const int64_t record_count = records.empty() ? 1 : records.back() + 1;
   config.compiler = assumed.compiler;
 
-  Plan plan = make_plan(*network, assumed, pinned);
   plan.tiles = order_tiles(config, assumed.tiles);
   plan.unplanned_bytes = config.sram.size_bytes - assumed.sram.size_bytes;
   Schedule schedule = make_schedule(*network, plan);
@@ -150,10 +152,10 @@ bool is_lowered_alike(const Config& a, const Config& b) {
 }
 
 /// Takes the steps again for an alternative, as far as it differs from the best so far. Gives null
-/// if it would come to the same, or cannot be done.
+/// if it would come to the same, cannot win, or cannot be done.
 std::unique_ptr<Candidate> make_alternative(const Graph& graph, const Config& config,
                                             const Config& assumed, const Candidate& best,
-                                            int64_t inferences) {
+                                            const CompileOptions& options) {
   try {
     std::shared_ptr<const Network> network = best.network;
     if (!is_lowered_alike(assumed, best.assumed)) {
@@ -166,7 +168,11 @@ std::unique_ptr<Candidate> make_alternative(const Graph& graph, const Config& co
           assumed.dma == best.assumed.dma;
       if (plans_alike && network->layers.size() == best.network->layers.size()) return nullptr;
     }
-    return make_candidate(network, config, assumed, PinnedMappings(""), inferences);
+    Plan plan = make_plan(*network, assumed, PinnedMappings(""), *options.known_mappings);
+    if (least_plan_cycles(*network, plan, options.inferences) >
+        static_cast<double>(best_known_cycles(best)))
+      return nullptr;
+    return make_candidate(network, config, assumed, std::move(plan), options.inferences);
   } catch (const Error& error) {
     if (error.failure() != Failure::bad_input) throw;
     return nullptr;  // It is past a limit.
@@ -210,15 +216,19 @@ std::unique_ptr<Candidate> fastest_candidate(const Graph& graph, const Config& c
       roofline_cycles(*best->network, best->assumed) * static_cast<double>(options.inferences);
   const PlanScore first{.slowdown = static_cast<double>(best_known_cycles(*best)) / roofline,
                         .task_count = task_count(*best)};
-  try_alternatives(
-      config, best->assumed.tiles, first, [&](const Config& assumed) -> std::optional<PlanScore> {
-        auto candidate = make_alternative(graph, config, assumed, *best, options.inferences);
-        if (!candidate) return std::nullopt;
-        const PlanScore score{.slowdown = judge.slowdown(*candidate, *best),
-                              .task_count = task_count(*candidate)};
-        if (score.slowdown < 1) best = std::move(candidate);
-        return score;
-      });
+  const double good_enough_cycles =
+      kGoodEnoughSlowdown * least_network_cycles(*best->network, config, options.inferences);
+  try_alternatives(config, best->assumed.tiles, first,
+                   [&](const Config& assumed) -> std::optional<PlanScore> {
+                     if (static_cast<double>(best_known_cycles(*best)) <= good_enough_cycles)
+                       return std::nullopt;
+                     auto candidate = make_alternative(graph, config, assumed, *best, options);
+                     if (!candidate) return std::nullopt;
+                     const PlanScore score{.slowdown = judge.slowdown(*candidate, *best),
+                                           .task_count = task_count(*candidate)};
+                     if (score.slowdown < 1) best = std::move(candidate);
+                     return score;
+                   });
   judge.confirm(*best);
   return best;
 }
@@ -236,7 +246,9 @@ Config config_for_passes(const Config& config) {
 
 }  // namespace
 
-Program compile(const Graph& graph, const Config& config, const CompileOptions& options) {
+Program compile(const Graph& graph, const Config& config, CompileOptions options) {
+  KnownMappings own_mappings;
+  if (options.known_mappings == nullptr) options.known_mappings = &own_mappings;
   Config planning = config_for_passes(config);
   // Seeded weights say nothing of how trained ones compress, and would all have to be made.
   if (options.decoder) planning.dma.weight_compression = false;
@@ -247,8 +259,9 @@ Program compile(const Graph& graph, const Config& config, const CompileOptions& 
   if (assumed.tiles < planning.tiles) *network = lower_and_fuse(clean_graph, assumed, {});
   const PinnedMappings pinned = read_pins(clean_graph, options);
   pinned.check_names(*network);
+  Plan plan = make_plan(*network, assumed, pinned, *options.known_mappings);
   auto candidate =
-      make_candidate(std::move(network), planning, assumed, pinned, options.inferences);
+      make_candidate(std::move(network), planning, assumed, std::move(plan), options.inferences);
   candidate = fastest_candidate(graph, planning, std::move(candidate), options);
 
   Program program = emit_program(graph, config, *candidate, options.inferences);

@@ -19,6 +19,8 @@
 
 namespace tosim {
 
+class KnownMappings;
+
 struct CompileOptions {
   int64_t inferences = 1;     ///< How many run back to back.
   std::string mappings_path;  ///< A YAML file of pinned mappings, if any.
@@ -31,10 +33,12 @@ struct CompileOptions {
   /// If the graph is shortened: for how many alike blocks those stand whose names start so.
   std::map<std::string, int64_t> repeats;
   EarlierNames earlier_names;  ///< Pins may use these too.
+  /// If several compilations share this, each reuses the others' searches. It changes no result.
+  KnownMappings* known_mappings = nullptr;
 };
 
 /// Compiles a checked graph. The result depends only on the arguments. A config too small for the
 /// graph is Failure::bad_input, with the key, the bytes needed and the bytes available.
-Program compile(const Graph& graph, const Config& config, const CompileOptions& options = {});
+Program compile(const Graph& graph, const Config& config, CompileOptions options = {});
 
 }  // namespace tosim

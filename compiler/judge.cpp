@@ -18,7 +18,17 @@ constexpr int64_t kUnsureBursts = 4'000'000;
 /// A task takes the simulator about as long as this many bursts.
 constexpr int64_t kBurstsPerTask = 30;
 
-bool is_unsure(const Config& config) {
+/// A fetch buffer that is small for so many tiles holds them up in ways that the prediction misses,
+/// but by no more than the stream's trips take. Below this share of the cycles, that is let pass.
+constexpr double kLeastUnsureFetchingShare = 0.1;
+
+bool has_short_fetch_buffer(const Config& config) {
+  const Config usual;
+  return config.command_processor.fetch_buffer_bytes * usual.tiles <
+         usual.command_processor.fetch_buffer_bytes * config.tiles;
+}
+
+bool is_always_unsure(const Config& config) {
   const Config usual;
   const auto bank_bytes = [](const Config& of) {
     return of.sram.banks * of.sram.ports * of.sram.bank_width_bytes;
@@ -29,8 +39,6 @@ bool is_unsure(const Config& config) {
   const bool has_few_banks = bank_bytes(config) * edge(usual) < bank_bytes(usual) * edge(config);
   const bool has_short_queues =
       config.command_processor.queue_depth < usual.command_processor.queue_depth ||
-      config.command_processor.fetch_buffer_bytes * usual.tiles <
-          usual.command_processor.fetch_buffer_bytes * config.tiles ||
       config.dma.outstanding_bursts < usual.dma.outstanding_bursts || config.dma.channels == 1;
   return config.dram.model == DramModel::banked ||
          config.interconnect.topology != Topology::crossbar || has_few_banks || has_short_queues;
@@ -59,18 +67,21 @@ int64_t best_known_cycles(const Candidate& candidate) {
   return timed.empty() ? candidate.timeline.cycles : std::reduce(timed.begin(), timed.end());
 }
 
-Judge::Judge(const Config& config, Timer timer)
-    : config_(config),
-      timer_(std::move(timer)),
-      is_unsure_(is_unsure(config)),
-      bursts_left_(is_unsure_ ? kUnsureBursts : kSureBursts) {}
+Judge::Judge(const Config& config, Timer timer) : config_(config), timer_(std::move(timer)) {}
 
-bool Judge::time(Candidate& candidate) {
+bool Judge::is_unsure(const Candidate& candidate) const {
+  const double fetching_share =
+      ratio(candidate.timeline.fetching_cycles, candidate.timeline.cycles);
+  return is_always_unsure(config_) ||
+         (has_short_fetch_buffer(config_) && fetching_share >= kLeastUnsureFetchingShare);
+}
+
+bool Judge::time(Candidate& candidate, int64_t most_bursts) {
   if (!candidate.timed_cycles.empty()) return true;
   if (!timer_) return false;
   const int64_t bursts = bursts_of(candidate, config_);
-  if (bursts > bursts_left_) return false;
-  bursts_left_ -= bursts;
+  if (spent_bursts_ + bursts > most_bursts) return false;
+  spent_bursts_ += bursts;
   candidate.timed_cycles = timer_(candidate);
   if (candidate.timed_cycles.empty()) timer_ = nullptr;
   return !candidate.timed_cycles.empty();
@@ -80,17 +91,23 @@ double Judge::slowdown(Candidate& challenger, Candidate& holder) {
   const double predicted = ratio(challenger.timeline.cycles, holder.timeline.cycles);
   // Predictions err on the fast side, so a holder that has proved slow is easier to challenge.
   const double hoped = ratio(challenger.timeline.cycles, best_known_cycles(holder));
-  const bool is_close = is_unsure_ ? std::min(predicted, hoped) < 1 + kUnsureMargin
-                                   : std::abs(predicted - 1) < kSureMargin;
+  const bool unsure = is_unsure(challenger) || is_unsure(holder);
+  const int64_t most_bursts = unsure ? kUnsureBursts : kSureBursts;
+  const bool is_close = unsure ? std::min(predicted, hoped) < 1 + kUnsureMargin
+                               : std::abs(predicted - 1) < kSureMargin;
+  // A long run averages more out, and is made only if its prediction beats the holder's run.
+  if (!holder.timed_cycles.empty() && hoped > 1 && bursts_of(challenger, config_) > kSureBursts)
+    return hoped;
   const bool is_same = challenger.timeline.cycles == holder.timeline.cycles;
-  if (is_same || !is_close || !time(holder) || !time(challenger)) return predicted;
+  if (is_same || !is_close || !time(holder, most_bursts) || !time(challenger, most_bursts))
+    return predicted;
   return ratio(best_known_cycles(challenger), best_known_cycles(holder));
 }
 
 void Judge::confirm(Candidate& candidate) {
-  if (!is_unsure_) return;
-  bursts_left_ = kUnsureBursts;
-  time(candidate);
+  if (!is_unsure(candidate)) return;
+  spent_bursts_ = 0;
+  time(candidate, kUnsureBursts);
 }
 
 }  // namespace tosim

@@ -2,8 +2,8 @@
 // tell. Then both are timed, if the caller can time a program and the budget of bursts allows.
 //
 // The prediction is unsure where bursts meet each other in ways that it only averages: in a banked
-// DRAM, on a ring or a mesh, in few SRAM banks, or behind short queues. There, more counts as
-// close, and the winner is always timed.
+// DRAM, on a ring or a mesh, in few SRAM banks, behind short queues, or where many tiles wait for a
+// long stream of commands. There, more counts as close, and the winner is always timed.
 #pragma once
 
 #include <cstdint>
@@ -29,13 +29,13 @@ class Judge {
   void confirm(Candidate& candidate);
 
  private:
-  /// Says whether the candidate has been timed.
-  bool time(Candidate& candidate);
+  bool is_unsure(const Candidate& candidate) const;
+  /// Says whether the candidate has been timed. All runs together may take `most_bursts`.
+  bool time(Candidate& candidate, int64_t most_bursts);
 
   const Config& config_;
   Timer timer_;
-  bool is_unsure_;
-  int64_t bursts_left_;
+  int64_t spent_bursts_ = 0;
 };
 
 /// Timed if it has been, and else predicted.

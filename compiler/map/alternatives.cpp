@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "compiler/map/lower_bounds.h"
 #include "model/config/memories.h"
 #include "model/cost/folds.h"
 #include "model/isa/weight_format.h"
@@ -117,16 +118,8 @@ double weight_loading_cycles(const Network& network, const Config& config) {
 }  // namespace
 
 double roofline_cycles(const Network& network, const Config& config) {
-  const auto peak =
-      static_cast<double>(config.tiles * config.mac_array.rows * config.mac_array.cols);
   double cycles = 1;
   for (const Layer& layer : network.layers) {
-    double mac_cycles = 0;
-    if (const auto* mac = layer.as<MacKernel>()) {
-      mac_cycles =
-          static_cast<double>(mac_rate_cycles(config, multiplied_type(mac->command))) / peak;
-      for (const int64_t extent : layer.loops) mac_cycles *= static_cast<double>(extent);
-    }
     double memory_cycles = 0;
     Layer::for_each_view(layer, [&](const View& view, bool writes) {
       const Storage& storage = network.storages[view.storage];
@@ -135,7 +128,7 @@ double roofline_cycles(const Network& network, const Config& config) {
       const auto bytes = static_cast<double>(distinct_element_count(view) * storage.element_bytes);
       memory_cycles += bytes / shared_memory(config, memory).bytes_per_cycle;
     });
-    cycles += std::max(mac_cycles, memory_cycles);
+    cycles += std::max(peak_cycles(layer, config), memory_cycles);
   }
   return cycles;
 }

@@ -27,6 +27,10 @@ constexpr double kInterferenceShare = 0.1;
 /// A block that is gathered on chip may lie across several activation blocks, with a copy for each.
 constexpr double kCommandsPerGather = 1.5;
 
+/// Where several tiles send to several, each sender waits for room at each receiver, and each
+/// receiver for each sender's bytes. Those two waits take half as long to issue as a command.
+constexpr double kCommandsPerPair = 0.5;
+
 /// The first block of a constant can load during the layer before, which hides all but this share.
 constexpr double kExposedPrefetchShare = 0.3;
 
@@ -192,6 +196,11 @@ void Estimator::choose_staged_inputs(std::span<const OperandDemand> demands,
   }
 }
 
+double Estimator::commands_per_load(const OperandFlow& flow, const OperandDemand& demand) {
+  if (!flow.on_chip) return 1;
+  return kCommandsPerGather + kCommandsPerPair * (flow.source_tiles - 1) * (demand.sharers - 1);
+}
+
 Estimator::LayerTraffic Estimator::traffic_of(std::span<const OperandDemand> demands,
                                               const Mapping& mapping, const TileWork& work) const {
   LayerTraffic traffic{.commands = work.steps * work.tiles,
@@ -204,7 +213,7 @@ Estimator::LayerTraffic Estimator::traffic_of(std::span<const OperandDemand> dem
     const double moves = real(demand.moves(is_input && mapping.holds(number)));
     const double loads_per_move = work.tiles / demand.sharers;
     const double memory_cycles_per_move = flow.memory_cycles * loads_per_move;
-    const double commands_per_move = flow.on_chip ? kCommandsPerGather : 1;
+    const double commands_per_move = commands_per_load(flow, demand);
     const bool is_prefetched = flow.is_constant && config_.compiler.overlap_layers;
     const double exposed_share = is_prefetched ? kExposedPrefetchShare : 1;
     traffic.link_cycles += moves * flow.link_cycles;
@@ -293,10 +302,13 @@ double Estimator::running_cycles(const Mapping& mapping, const TileWork& work,
 }
 
 /// In a cascade, what waits for a wave and finds no room is spilled. Each wave over the pixels is
-/// a stripe that shortens the wait. Waves over the channels are so only if a wave has one pixel.
+/// a stripe that shortens the wait. Waves over the channels are so only if a wave has one pixel,
+/// or if the stripes are of channels.
 double Estimator::cascade_spill_cycles(const Mapping& mapping, const TileWork& work) const {
   const bool has_one_pixel = block_pixels_ * mapping.pixel_ways == 1;
-  const int64_t stripes = work.pixel_waves * (has_one_pixel ? work.channel_waves : 1);
+  const int64_t stripes = context_.has_channel_stripes
+                              ? work.channel_waves
+                              : work.pixel_waves * (has_one_pixel ? work.channel_waves : 1);
   const int64_t spilled_bytes =
       std::max<int64_t>(0, context_.cascaded_bytes - stripes * context_.stripe_bytes);
   return spill_cycles(real(spilled_bytes));
@@ -339,6 +351,8 @@ void Estimator::estimate(Mapping& mapping) const {
   choose_held_inputs(demands, mapping);
   choose_staged_inputs(demands, mapping);
   mapping.draining_steps = compute_.latency_cycles / std::max<int64_t>(1, compute_.busy_cycles);
+  mapping.unit_cycles = work.steps * real(compute_.busy_cycles) * fullness_.pixel *
+                        fullness_.channel * fullness_.reduction;
   const LayerTraffic traffic = traffic_of(demands, mapping, work);
   mapping.cycles = running_cycles(mapping, work, traffic) + cascade_spill_cycles(mapping, work) +
                    overflow_spill_cycles(mapping, work);

@@ -20,6 +20,9 @@ struct InheritedBlocks {
   View first_block;  ///< Sorted and merged.
   int64_t pixel_ways = 1;
   int64_t channel_ways = 1;
+
+  /// How many indices of an axis with this stride lie in one block.
+  int64_t extent_along(int64_t stride) const;
 };
 
 /// Estimates the mappings of one layer. All the arguments must outlive it.
@@ -80,6 +83,7 @@ class Estimator {
     double staged_cycles = 0;      // Of the L2, if it came from there.
     ByLoopKind<int64_t> variants;  // How many different parts the layer's blocks have.
     bool matches_inherited = false;
+    double source_tiles = 1;  // From which it is gathered, if it is on chip.
   };
   struct TileWork;
   struct OperandDemand;
@@ -94,12 +98,14 @@ class Estimator {
   VectorWork lane_work(const Dims& block) const;
   Cost unit_cost(const Dims& block) const;
   Cost compute_cost(const Dims& block) const;
+  static double count_source_tiles(const OperandFlow& flow, const Dims& block);
   void describe_block(OperandFlow& flow, const Dims& block, const Dims& counts) const;
 
   OperandDemand demand_of(const OperandFlow& flow, const Mapping& mapping,
                           const TileWork& work) const;
   void choose_held_inputs(std::span<const OperandDemand> demands, Mapping& mapping) const;
   void choose_staged_inputs(std::span<const OperandDemand> demands, Mapping& mapping) const;
+  static double commands_per_load(const OperandFlow& flow, const OperandDemand& demand);
   LayerTraffic traffic_of(std::span<const OperandDemand> demands, const Mapping& mapping,
                           const TileWork& work) const;
   double route_cycles(const LayerTraffic& traffic) const;

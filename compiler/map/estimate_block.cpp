@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "compiler/map/estimate.h"
 #include "model/isa/weight_format.h"
@@ -18,6 +19,15 @@ constexpr int64_t kLeastBlockBytes = 256;
 double real(int64_t count) { return static_cast<double>(count); }
 
 }  // namespace
+
+int64_t InheritedBlocks::extent_along(int64_t stride) const {
+  // The axis runs within the outermost written axis whose stride is no larger than its own.
+  for (int axis = 0; axis < first_block.rank(); ++axis) {
+    if (first_block.strides[axis] > stride) continue;
+    return std::max<int64_t>(1, first_block.shape[axis] * first_block.strides[axis] / stride);
+  }
+  return 1;
+}
 
 Estimator::Estimator(const Network& network, const Layer& layer, const Config& config,
                      const LayerContext& context, std::span<const InheritedBlocks> inherited)
@@ -242,6 +252,24 @@ Cost Estimator::unit_cost(const Dims& block) const {
   return vector_cost(config_, lane_work(block));
 }
 
+/// On how many tiles the inherited blocks lie that one block of an operand meets, on average. Its
+/// innermost axis is taken for the earlier layer's channels.
+double Estimator::count_source_tiles(const OperandFlow& flow, const Dims& block) {
+  const View& view = flow.operand->view;
+  ByLoopKind<double> met;
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    const int64_t extent = largest_extent(*flow.operand, axis, block);
+    if (extent == 1) continue;
+    const int64_t left_extent = flow.inherited->extent_along(std::abs(view.strides[axis]));
+    const int64_t straddled = extent + left_extent - std::gcd(extent, left_extent);
+    const double blocks = std::min(real(straddled) / real(left_extent),
+                                   real(ceil_div(view.shape[axis], left_extent)));
+    (axis == flow.storage_order.back() ? met.channel : met.pixel) *= blocks;
+  }
+  return std::min(met.pixel, real(flow.inherited->pixel_ways)) *
+         std::min(met.channel, real(flow.inherited->channel_ways));
+}
+
 /// `counts` has the number of blocks along each loop.
 void Estimator::describe_block(OperandFlow& flow, const Dims& block, const Dims& counts) const {
   // From the innermost axis outwards, axes lengthen one run until the first that leaves a gap.
@@ -293,6 +321,7 @@ void Estimator::describe_block(OperandFlow& flow, const Dims& block, const Dims&
     if (moves_it) flow.variants.of_loop(loop, pixel_loops_, layer_.parallel_loops) *= counts[loop];
   }
 
+  if (flow.inherited != nullptr) flow.source_tiles = count_source_tiles(flow, block);
   flow.matches_inherited = false;
   if (flow.inherited != nullptr && elements == flow.inherited->first_block.shape.product()) {
     const View first_block = reach_of(*flow.operand, box_at_origin(block)).view;

@@ -37,6 +37,7 @@ struct Mapping {
   int64_t sram_bytes = 0;   ///< That its buffers take on one tile.
   int64_t least_bytes = 0;  ///< That one block of each operand takes.
   double cycles = 0;        ///< Estimated as if the layer ran alone, plus the search's penalties.
+  double unit_cycles = 0;   ///< For which the first tile's unit is at least busy with it.
 
   bool holds(size_t input) const { return ((held >> input) & 1) != 0; }
   bool stages(size_t input) const { return ((staged >> input) & 1) != 0; }
@@ -68,6 +69,7 @@ struct LayerContext {
   bool output_in_l2 = false;
   int64_t free_l2_bytes = 0;  ///< For staging inputs, and for what spills.
   bool in_cascade = false;    ///< It runs interleaved with its neighbours, a stripe at a time.
+  bool has_channel_stripes = false;  ///< Those are ranges of the channels, each with all pixels.
   /// The whole size of the cascaded activations that are live during the layer, and so must wait
   /// for its waves.
   int64_t cascaded_bytes = 0;

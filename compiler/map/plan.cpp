@@ -1,7 +1,5 @@
 #include "compiler/map/plan.h"
 
-#include <cmath>
-#include <map>
 #include <optional>
 #include <span>
 #include <utility>
@@ -14,58 +12,15 @@
 namespace tosim {
 namespace {
 
-/// Layers with equal keys share one search.
-using SearchKey = std::vector<int64_t>;
-
-/// The key has all that decides which mappings are legal, and what a product or a chain costs. It
-/// leaves out the function of a reduction or a resize, which only shifts the estimates.
-SearchKey search_key(const Network& network, const Layer& layer, const Config& config,
-                     const LayerContext& context, std::span<const InheritedBlocks> inherited) {
-  constexpr int kNoLoop = -1;
-  constexpr double kShareSteps = 16;
-  SearchKey key;
-  const auto add = [&](const Dims& values) {
-    key.push_back(values.size());
-    key.insert(key.end(), values.begin(), values.end());
-  };
-  add({static_cast<int64_t>(layer.kernel.index()), layer.parallel_loops});
-  add({context.free_bytes, context.inputs_on_chip, context.output_stays, context.in_cascade,
-       context.cascaded_bytes, context.stripe_bytes});
-  add({context.inputs_in_l2, context.output_in_l2, context.free_l2_bytes});
-  add({context.overlap_cycles, context.crowds_prefetching, context.stripe_rows,
-       context.deals_rows});
-  add(layer.loops);
-  Layer::for_each_view(layer, [&](const View& view, bool /*writes*/) {
-    const Storage& storage = network.storages[view.storage];
-    add({storage.element_bytes, storage.channels, static_cast<int64_t>(storage.kind),
-         std::llround(kShareSteps * storage.coded_share.value_or(1))});
-    add(view.shape);
-    add(view.strides);
-  });
-  for (const Operand& input : layer.inputs) {
-    for (const AxisMap& map : input.axes) {
-      add({map.loop.value_or(kNoLoop), map.kernel.value_or(kNoLoop), map.stride, map.dilation,
-           map.origin, map.divisor});
-    }
-  }
-  for (const InheritedBlocks& blocks : inherited) {
-    add({blocks.input, blocks.pixel_ways, blocks.channel_ways});
-    add(blocks.first_block.shape);
-  }
-  if (const auto* mac = layer.as<MacKernel>()) {
-    add({static_cast<int64_t>(mac->command.input_type),
-         static_cast<int64_t>(mac->command.accumulator_type), mac->command.sparse_group,
-         static_cast<int64_t>(mac->command.weight_type)});
-  }
-  if (const auto* chain = layer.as<ChainKernel>())
-    add({chain_work(config, chain->steps, /*outputs=*/1).term_cycles});
-  return key;
-}
-
 class LayerMapper {
  public:
-  LayerMapper(const Network& network, const Config& config, const PinnedMappings& pinned)
-      : network_(network), config_(config), pinned_(pinned), left_(network.storages.size()) {}
+  LayerMapper(const Network& network, const Config& config, const PinnedMappings& pinned,
+              KnownMappings& known)
+      : network_(network),
+        config_(config),
+        pinned_(pinned),
+        known_(known),
+        left_(network.storages.size()) {}
 
   /// Layers must come in their order.
   MappingChoice map(size_t number, LayerContext context) {
@@ -78,8 +33,12 @@ class LayerMapper {
       context.stripe_rows = 0;
       context.deals_rows = false;
     }
+    const auto search_on = [&](const Config& config) {
+      return search(layer, config, context, inherited, pin);
+    };
     const MappingChoice choice =
-        pin ? search(layer, context, inherited, pin) : shared_search(layer, context, inherited);
+        pin ? search_on(config_)
+            : known_.find(network_, layer, config_, context, inherited, search_on);
     if (context.output_stays) note_blocks_left(layer, *choice.best);
     return choice;
   }
@@ -103,18 +62,11 @@ class LayerMapper {
                                                  .channel_ways = mapping.channel_ways};
   }
 
-  const MappingChoice& shared_search(const Layer& layer, const LayerContext& context,
-                                     std::span<const InheritedBlocks> inherited) {
-    MappingChoice& choice = known_[search_key(network_, layer, config_, context, inherited)];
-    if (!choice.best) choice = search(layer, context, inherited, std::nullopt);
-    return choice;
-  }
-
-  MappingChoice search(const Layer& layer, const LayerContext& context,
+  MappingChoice search(const Layer& layer, const Config& config, const LayerContext& context,
                        std::span<const InheritedBlocks> inherited,
                        const std::optional<MappingPin>& pin) const {
-    Estimator estimator(network_, layer, config_, context, inherited);
-    MappingChoice choice = search_mappings(layer, config_, context, inherited, estimator, pin);
+    Estimator estimator(network_, layer, config, context, inherited);
+    MappingChoice choice = search_mappings(layer, config, context, inherited, estimator, pin);
     if (!choice.best) explain_failure(layer, estimator, pin);
     choice.best->least_bytes = estimator.least_bytes(choice.best->block);
     return choice;
@@ -147,15 +99,16 @@ class LayerMapper {
   const Network& network_;
   const Config& config_;
   const PinnedMappings& pinned_;
+  KnownMappings& known_;
   std::vector<std::optional<InheritedBlocks>> left_;  // For each storage, by its latest writer.
-  std::map<SearchKey, MappingChoice> known_;
 };
 
 }  // namespace
 
-Plan make_plan(const Network& network, const Config& config, const PinnedMappings& pinned) {
+Plan make_plan(const Network& network, const Config& config, const PinnedMappings& pinned,
+               KnownMappings& known) {
   Plan plan{.residency = plan_residency(network, config)};
-  LayerMapper mapper(network, config, pinned);
+  LayerMapper mapper(network, config, pinned, known);
   for (size_t number = 0; number < network.layers.size(); ++number) {
     const MappingChoice choice = mapper.map(number, plan.residency.contexts[number]);
     plan.mappings.push_back(*choice.best);

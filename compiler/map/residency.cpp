@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/map/attention.h"
+#include "compiler/map/channel_stripes.h"
 #include "compiler/map/overlap.h"
 #include "compiler/map/shared_homes.h"
 
@@ -18,12 +19,22 @@ namespace {
 /// Whole activations may take this share of all the SRAM. The rest is for the layers' buffers.
 constexpr double kActivationShare = 0.8;
 
+/// An attention leaves whole activations, such as its queries and results, at least the first
+/// share. With them it may fill the second, so its products' buffers give way a little.
+constexpr double kShareBesideAttention = 0.15;
+constexpr double kFullestAttentionShare = 0.95;
+
 /// Two layers cascade if what is live between them exceeds this share of all the SRAM.
 constexpr double kCrowdedShare = 0.55;
 
 /// The weights of a whole cascade may take this share of one tile's SRAM, since any tile may need
 /// all of them for each stripe.
 constexpr double kCascadeWeightShare = 0.4;
+
+/// Stripes of channels are taken where the halo of a stripe of rows would fill the first share of
+/// all the SRAM. One of them may fill the second.
+constexpr double kLeastSavedHaloShare = 0.05;
+constexpr double kChannelStripeShare = 0.07;
 
 /// The most layers in a cascade. Each one that joins leaves the others less room.
 constexpr int32_t kLongestCascade = 64;
@@ -82,6 +93,7 @@ class ResidencyPlanner {
         layer_count_(static_cast<int32_t>(network.layers.size())),
         total_sram_bytes_(static_cast<double>(config.tiles * config.sram.size_bytes)),
         cascade_starts_(layer_count_),
+        has_channel_stripes_(layer_count_),
         attention_(layer_count_),
         whole_bytes_after_(layer_count_) {
     std::iota(cascade_starts_.begin(), cascade_starts_.end(), 0);
@@ -92,6 +104,7 @@ class ResidencyPlanner {
     if (config_.compiler.stripes && config_.compiler.overlap_layers) {
       if (config_.compiler.keep_on_chip) note_attention();
       form_cascades();
+      turn_cascades();
     }
     admit_whole_activations();
     const std::vector<int64_t> cascaded_bytes = cascaded_bytes_by_layer();
@@ -150,15 +163,27 @@ class ResidencyPlanner {
     return bytes;
   }
 
-  /// An attention takes its room before any whole activation does.
+  /// That an attention takes on all tiles, before any whole activation does.
+  int64_t claimed_bytes(const AttentionPlan& plan) const {
+    const double most_bytes = (kActivationShare - kShareBesideAttention) * total_sram_bytes_;
+    return std::min(plan.tile_bytes() * config_.tiles, static_cast<int64_t>(most_bytes));
+  }
+
   void note_attention() {
     for (const AttentionPlan& plan : plan_attention(network_, config_)) {
       for (int32_t number = plan.first_layer; number <= plan.last_layer; ++number) {
         attention_[number] = plan;
-        if (number < plan.last_layer)
-          whole_bytes_after_[number] = plan.tile_bytes() * config_.tiles;
+        if (number < plan.last_layer) whole_bytes_after_[number] = claimed_bytes(plan);
       }
     }
+  }
+
+  /// For the buffers of each of an attention's products, on one tile.
+  int64_t product_bytes(const AttentionPlan& plan) const {
+    const int64_t whole_bytes = whole_bytes_after_[plan.first_layer] - claimed_bytes(plan);
+    const auto room_bytes = static_cast<int64_t>(kFullestAttentionShare * total_sram_bytes_);
+    const int64_t left_bytes = (room_bytes - whole_bytes) / config_.tiles - plan.stripe_bytes;
+    return std::clamp<int64_t>(left_bytes / 2, 0, plan.product_bytes);
   }
 
   void form_cascades() {
@@ -186,6 +211,28 @@ class ResidencyPlanner {
         is_open = weights.has_value();
         open_weights = weights.value_or(0);
       }
+    }
+  }
+
+  /// Lets the first two layers of a cascade take stripes of channels, where rows serve them badly.
+  /// That ends the cascade, so the second's whole result must fit, or else have been whole anyway.
+  void turn_cascades() {
+    const std::vector<int64_t> live_bytes = live_bytes_before_layers();
+    for (int32_t first = 0; first + 1 < layer_count_; first = last_of_cascade(first) + 1) {
+      const int32_t last = last_of_cascade(first);
+      if (last == first || attention_[first]) continue;
+      const std::optional<int64_t> halo_bytes =
+          halo_saved_by_channel_stripes(network_, uses_, config_, first);
+      if (!halo_bytes ||
+          static_cast<double>(*halo_bytes) < kLeastSavedHaloShare * total_sram_bytes_)
+        continue;
+      const int32_t next = first + 2;
+      const bool result_fits =
+          static_cast<double>(live_bytes[next]) <= kActivationShare * total_sram_bytes_;
+      if (last >= next && !result_fits) continue;
+      has_channel_stripes_[first] = true;
+      has_channel_stripes_[first + 1] = true;
+      for (int32_t number = next; number <= last; ++number) cascade_starts_[number] = next;
     }
   }
 
@@ -268,12 +315,19 @@ class ResidencyPlanner {
       if (stays_[id] && !network_.storages[id].given) context.inputs_on_chip |= 1U << input;
     }
     if (const std::optional<AttentionPlan>& plan = attention_[number]) {
-      context.free_bytes = layer.is_row_wise() ? plan->tile_bytes() : plan->product_bytes;
+      context.free_bytes = layer.is_row_wise() ? plan->tile_bytes() : product_bytes(*plan);
       context.stripe_rows = plan->stripe_rows;
       context.deals_rows = has_result_for_each_row(layer, network_.layers[plan->first_layer]);
       return context;
     }
     if (!context.in_cascade) return context;
+    if (has_channel_stripes_[number]) {
+      context.has_channel_stripes = true;
+      context.free_bytes = free_bytes / cascade_length;
+      context.cascaded_bytes = cascaded_bytes;
+      context.stripe_bytes = static_cast<int64_t>(kChannelStripeShare * total_sram_bytes_);
+      return context;
+    }
 
     context.free_bytes = free_bytes / (cascade_length + kSpareCascadeParts) +
                          cascade_weight_bytes(network_, layer).value_or(0);
@@ -292,6 +346,7 @@ class ResidencyPlanner {
   double total_sram_bytes_;
   std::vector<bool> stays_;
   std::vector<int32_t> cascade_starts_;
+  std::vector<bool> has_channel_stripes_;                // For each layer.
   std::vector<std::optional<AttentionPlan>> attention_;  // For each layer.
   std::vector<int64_t> whole_bytes_after_;  // Of the admitted activations, after each layer.
 };

@@ -58,20 +58,12 @@ class MappingSearch {
   /// The block that reads exactly what an earlier layer's block wrote.
   Dims block_that_reads(const InheritedBlocks& inherited) const {
     const Operand& input = layer_.inputs[inherited.input];
-    const View& written = inherited.first_block;
     Dims block = layer_.loops;
     for (int axis = 0; axis < input.view.rank(); ++axis) {
       const std::optional<int> loop = input.axes[axis].loop;
       const int64_t stride = std::abs(input.view.strides[axis]);
       if (!loop || *loop > channel_loop_ || stride == 0) continue;
-      // The axis runs within the outermost written axis whose stride is no larger than its own.
-      int64_t size = 1;
-      for (int along = 0; along < written.rank(); ++along) {
-        if (written.strides[along] > stride) continue;
-        size = written.shape[along] * written.strides[along] / stride;
-        break;
-      }
-      block[*loop] = std::clamp<int64_t>(size, 1, block[*loop]);
+      block[*loop] = std::min(inherited.extent_along(stride), block[*loop]);
     }
     return block;
   }
@@ -166,6 +158,7 @@ class MappingSearch {
     const int64_t end_ways = channel_ways_ ? *channel_ways_ + 1 : 2 * most_ways;
     for (int64_t ways = channel_ways_.value_or(1); ways < end_ways; ways *= 2) {
       Mapping mapping{.block = block,
+                      .channels_outer = context_.has_channel_stripes,
                       .multicast = config_.compiler.multicast,
                       .deals_rows = context_.deals_rows};
       mapping.channel_ways = std::min(ways, most_ways);

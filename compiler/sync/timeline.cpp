@@ -58,16 +58,25 @@ class TimelinePredictor {
       timeline_.layer_cycles[layer] += std::max<int64_t>(0, repeated_cycles_[layer]);
       timeline_.cycles += timeline_.layer_cycles[layer];
     }
+    timeline_.fetching_cycles = std::llround(fetch_trips_ * static_cast<double>(fetch_cycles_));
     return std::move(timeline_);
   }
 
  private:
+  static constexpr int32_t kNoWait = -1;
+
   /// What holds a task back, and which tasks it holds back.
   struct PendingTask {
     int64_t ready_cycle = 0;  // As far as the predecessors that have run decide it.
     int32_t predecessors_left = 0;
     std::optional<TaskId> next_in_lane;
-    std::vector<TaskId> waiters;
+    int32_t last_wait = kNoWait;  // For it.
+  };
+
+  /// The waits for one task form a list, so that a task needs no allocation of its own.
+  struct Wait {
+    TaskId waiter = 0;
+    int32_t earlier_wait = kNoWait;
   };
 
   /// A cycle before which a task cannot start, and the task.
@@ -90,7 +99,8 @@ class TimelinePredictor {
       const int64_t seen_cycle = finish_cycle + config_.command_processor.semaphore_latency_cycles;
       const PendingTask& task = pending_[id];
       if (task.next_in_lane) let_start(*task.next_in_lane, cycle);
-      for (const TaskId waiter : task.waiters) let_start(waiter, seen_cycle);
+      for (int32_t wait = task.last_wait; wait != kNoWait; wait = waits_[wait].earlier_wait)
+        let_start(waits_[wait].waiter, seen_cycle);
     }
   }
 
@@ -107,7 +117,8 @@ class TimelinePredictor {
       }
       last_in_lane = id;
       for (const TaskId need : list_.needs_of(id)) {
-        pending_[need].waiters.push_back(id);
+        waits_.push_back({.waiter = id, .earlier_wait = pending_[need].last_wait});
+        pending_[need].last_wait = static_cast<int32_t>(waits_.size() - 1);
         ++task.predecessors_left;
       }
       if (task.predecessors_left == 0) ready_.emplace(task.ready_cycle, id);
@@ -156,7 +167,7 @@ class TimelinePredictor {
   int64_t issue(TaskId id, int64_t ready_cycle) {
     const Config::CommandProcessor& processor = config_.command_processor;
     const int64_t waits = std::ssize(list_.needs_of(id));
-    const int64_t signals = pending_[id].waiters.empty() ? 0 : 1;
+    const int64_t signals = pending_[id].last_wait == kNoWait ? 0 : 1;
     const int64_t stream_bytes =
         std::ssize(list_.code_of(id)) + waits * kWaitBytes + signals * kSignalBytes;
     const double port_cycles = cycles_for(stream_bytes, config_, stream_memory_);
@@ -169,6 +180,7 @@ class TimelinePredictor {
         static_cast<double>(processor.fetch_buffer_bytes + config_.dma.burst_bytes);
     fetched_cycle_ =
         std::max(fetched_cycle_, static_cast<double>(ready_cycle - lead_cycles - fetch_cycles_));
+    fetch_trips_ += trips;
     fetched_cycle_ += std::max(port_cycles, trips * static_cast<double>(fetch_cycles_));
 
     int64_t& issued_cycle = issued_cycles_[processor_of(config_, list_.tasks[id].queue.tile)];
@@ -230,6 +242,7 @@ class TimelinePredictor {
   const int64_t fetch_cycles_;  // From the start, or a jump, until a command has arrived.
 
   std::vector<PendingTask> pending_;
+  std::vector<Wait> waits_;
   std::priority_queue<ReadyTask, std::vector<ReadyTask>, std::greater<>> ready_;
 
   std::vector<int64_t> queue_free_cycles_;
@@ -238,6 +251,8 @@ class TimelinePredictor {
   double fetched_cycle_ = 0;            // When all that has started has been fetched,
   std::vector<int64_t> issued_cycles_;  // and when each command processor has issued it.
   int64_t drained_cycle_;               // When all that has started will have finished.
+
+  double fetch_trips_ = 0;
 
   LayerShares shares_;
   std::vector<int64_t> cycles_at_last_repeat_;  // For each layer; empty before the first repeat.

@@ -17,6 +17,8 @@ struct Timeline {
   std::vector<TaskId> order;  ///< By the start of each, which is the order of the stream.
   int64_t cycles = 0;
   std::vector<int64_t> layer_cycles;  ///< They add up to `cycles`.
+  /// That the trips to fetch the stream would take, one after another.
+  int64_t fetching_cycles = 0;
 };
 
 /// The order has every task once, after all that it waits for, and none crosses a barrier. A loop's

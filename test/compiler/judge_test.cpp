@@ -47,6 +47,32 @@ TEST_F(JudgeTest, WithABankedDramMoreCountsAsClose) {
   EXPECT_EQ(runs, 2);
 }
 
+TEST_F(JudgeTest, ManyTilesAreUnsureOnlyIfFetchingTakesATenthOfTheTime) {
+  const Config config = config_with({"tiles=8"});
+  const auto cycles_after_fetching = [&](int64_t fetching_cycles) {
+    Candidate candidate = predicted(100);
+    candidate.timeline.fetching_cycles = fetching_cycles;
+    Judge(config, [](Candidate&) { return std::vector<int64_t>{120}; }).confirm(candidate);
+    return best_known_cycles(candidate);
+  };
+  EXPECT_EQ(cycles_after_fetching(9), 100);
+  EXPECT_EQ(cycles_after_fetching(10), 120);
+}
+
+TEST_F(JudgeTest, ALongRunIsMadeOnlyIfItsPredictionBeatsTheHoldersRun) {
+  const Config banked = config_with({"dram.model=banked"});
+  const auto slowdown_of_long = [&](int64_t cycles) {
+    Candidate holder = predicted(900);
+    holder.timed_cycles = {1000};
+    Candidate challenger = predicted(cycles);
+    challenger.placement.tasks.tasks.resize(10'000);
+    const Judge::Timer timer = [](Candidate&) { return std::vector<int64_t>{1500}; };
+    return Judge(banked, timer).slowdown(challenger, holder);
+  };
+  EXPECT_EQ(slowdown_of_long(1010), 1.01);
+  EXPECT_EQ(slowdown_of_long(990), 1.5);
+}
+
 TEST_F(JudgeTest, OnlyAnUnsurePredictionIsConfirmed) {
   const Judge::Timer timer = [](Candidate& /*candidate*/) { return std::vector<int64_t>{7}; };
   Candidate candidate = predicted(5);

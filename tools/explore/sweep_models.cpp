@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "compiler/map/known_mappings.h"
 #include "model/base/digest.h"
 #include "model/base/files.h"
 #include "model/config/config_file.h"
@@ -45,7 +46,7 @@ Outcome outcome_of(const Statistics& statistics) {
 }  // namespace
 
 SweepModels::SweepModels(const Sweep& sweep, bool checks_values, const Notify& on_note)
-    : checks_values_(checks_values) {
+    : checks_values_(checks_values), known_mappings_(std::make_shared<KnownMappings>()) {
   for (size_t index = 0; index < sweep.models.size(); ++index) {
     models_.push_back(load_model(sweep.models[index].source, {.on_note = on_note}));
     require_token_metrics(sweep, index, models_.back());
@@ -87,7 +88,9 @@ Outcome SweepModels::measure(size_t model, const Config& config, std::optional<R
     if (run) {
       run->result = simulate(run->program, config, run->inputs, simulation);
     } else {
-      run = run_model(models_[model], config, {.simulation = simulation});
+      run = run_model(
+          models_[model], config,
+          {.compile = {.known_mappings = known_mappings_.get()}, .simulation = simulation});
     }
     if (checks_values_)
       check_run(graph_of(models_[model], "checking values"), *run, simulation.loop_limit);

@@ -3,6 +3,7 @@
 // those.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,7 @@ class SweepModels {
   bool checks_values_;
   std::vector<Model> models_;
   std::vector<std::string> identities_;
+  std::shared_ptr<KnownMappings> known_mappings_;  // Each worker fills its own copy.
 };
 
 }  // namespace tosim

@@ -96,6 +96,14 @@ TEST_F(Attention, ItsScoresNeverReachTheDramAndKeepTheirBits) {
   EXPECT_EQ(run.dram.write_bytes, 2 * 256 * 8 * 4);
 }
 
+TEST_F(Attention, ItsQueriesAndResultsStayBesideItThoughItsKeysCouldFillTheSram) {
+  const Graph step = workload_graph(
+      "builtin:llm_decode,batch=16,context=1024,width=128,heads=4,kv_heads=2,ffn=128");
+  const Statistics run = time_graph(step, config_with({"sram.size=128KiB"}));
+  // Each sequence writes a key and a value for each of 2 heads of 32 channels, and its result.
+  EXPECT_EQ(run.dram.write_bytes, 16 * (2 * 2 * 32 + 128));
+}
+
 TEST_F(Attention, HeadsThatShareTheirKeysReadThemFromWhereTheyLie) {
   lower_with(scores_of_shared_keys());
   share_weights(network);

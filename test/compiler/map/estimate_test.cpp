@@ -148,6 +148,18 @@ TEST_F(Estimate, BlocksLeftOnTheSameTilesAreUsedInPlace) {
   EXPECT_EQ(gathered.sram_bytes - in_place.sram_bytes, 2 * 4096 - 4096 / 2);
 }
 
+TEST_F(Estimate, FourTilesThatSendToFourPayForNineFurtherPairsOfWaits) {
+  config.dram.bytes_per_cycle = 0.01;  // So that fetching the commands sets the pace.
+  context.inputs_on_chip = 1;
+  const Mapping mapping{.block = block_of(256, 16), .channel_ways = 4};
+  const View first_block = dense_view(layer.inputs[0].view.storage, {int64_t{32} * 128});
+  inherited = {{.input = 0, .first_block = first_block}};
+  const double from_one = estimated(mapping).cycles;
+  inherited[0].pixel_ways = 4;
+  // A pair counts as half a command of 44 bytes, whose penalty of 300 cycles the tiles share.
+  EXPECT_NEAR(estimated(mapping).cycles - from_one, 9 * 0.5 * (44 / 0.01 + 300.0 / 4), 5);
+}
+
 TEST_F(Estimate, AnOperandThatMayNotStreamHasOneBufferForAllOfIt) {
   const Mapping mapping{.block = block_of(32, 16)};
   EXPECT_EQ(estimated(mapping).whole, 0);

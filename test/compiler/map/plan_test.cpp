@@ -24,7 +24,8 @@ class MakePlan : public testing::Test, protected PlannedNetwork {
   Plan planned(const std::string& pins = "") const {
     const std::string path = pins.empty() ? "" : folder.path_of("pins.yaml");
     if (!pins.empty()) std::ofstream(path) << pins;
-    return make_plan(network, config, PinnedMappings(path));
+    KnownMappings known;
+    return make_plan(network, config, PinnedMappings(path), known);
   }
 
   TemporaryFolder folder;
