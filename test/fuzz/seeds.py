@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -23,6 +24,7 @@ sys.path[:0] = [str(ROOT / "test/tosa"), str(ROOT / "test/frontends")]
 SEPARATOR = "\n--next--\n"  # As in fuzzing.h.
 NUMBERS = ("-1", "0", "4096", "65536", "16777216", "2147483648", "1e-300", "1e300", "null")
 LONGEST_SEED_BYTES = 1 << 16
+EXTREME_CONFIGS = 400  # Each has a few keys at an end of their range.
 WEIGHTS = ("int8", "int4", "fp8", "mxfp4", "bf16")
 LAYERS = (
     *(f"gemm,m=5,k=32,n=8,type={name}" for name in ("int8", "int16", "fp8", "bf16")),
@@ -66,8 +68,14 @@ def case_texts():
 def config(tosim):
     yield from (path.read_text() for path in ROOT.glob("configs/*.yaml"))
     yield from (path.read_text() for path in ROOT.glob("test/samples/config-*"))
-    echo = subprocess.run([tosim, "config"], capture_output=True, text=True, check=True).stdout
-    yield echo
+    keys = subprocess.check_output([tosim, "config", "--keys"], text=True)
+    ranges = re.findall(r"^\| `([\w.]+)` \|[^|]+\| ([^|]+) to ([^|]+) \|", keys, re.MULTILINE)
+    random = Random(1)
+    for _ in range(EXTREME_CONFIGS):
+        base = random.choice(("default", "phone", "lpddr5", "nvdla-small"))
+        lines = (f"{key}: {random.choice(ends)}\n" for key, *ends in random.sample(ranges, 6))
+        yield f"base: {base}\n{''.join(lines)}"
+    yield subprocess.check_output([tosim, "config"], text=True)
     for settings in SETTINGS:
         yield settings.replace(" ", "\n").replace("=", ": ")
     yield "l2: &fast {latency_cycles: 3}\nflash: {<<: [*fast], bytes_per_cycle: 1}\n"
