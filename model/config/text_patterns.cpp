@@ -43,7 +43,7 @@ std::string numeral_pattern(const ConfigKey& key, double factor) {
 
 std::string number_pattern(const ConfigKey& key) {
   std::map<double, std::vector<std::string>> units_by_factor;
-  for (const Unit& unit : units_of(key))
+  for (const ValueUnit& unit : units_of(key))
     units_by_factor[unit.factor].push_back(name_pattern(unit.name));
   std::vector<std::string> patterns;
   for (const auto& [factor, units] : units_by_factor)

@@ -17,7 +17,7 @@ namespace {
 using Kind = ConfigKey::Kind;
 
 /// Largest first.
-constexpr auto kSizeUnits = std::to_array<Unit>(
+constexpr auto kSizeUnits = std::to_array<ValueUnit>(
     {{"GiB", 1 << 30}, {"MiB", 1 << 20}, {"KiB", 1 << 10}, {"B", 1}, {"bytes", 1}});
 
 /// Even positions mean false.
@@ -58,7 +58,7 @@ std::optional<double> position_of(std::span<const std::string_view> words, std::
 }
 
 std::optional<double> unit_factor(const ConfigKey& key, const std::string& typed) {
-  for (const Unit& unit : units_of(key)) {
+  for (const ValueUnit& unit : units_of(key)) {
     if (typed == fold_name(unit.name)) return unit.factor;
   }
   return std::nullopt;
@@ -95,7 +95,7 @@ std::optional<double> parse_set(const ConfigKey& key, std::string_view text) {
 }
 
 std::string size_text(double bytes) {
-  for (const Unit& unit : kSizeUnits) {
+  for (const ValueUnit& unit : kSizeUnits) {
     if (unit.factor > 1 && bytes != 0 && std::fmod(bytes, unit.factor) == 0) {
       return fmt::format("{} {}", bytes / unit.factor, unit.name);
     }
@@ -107,8 +107,8 @@ std::string size_text(double bytes) {
 
 std::span<const std::string_view> flag_words() { return kFlagWords; }
 
-std::vector<Unit> units_of(const ConfigKey& key) {
-  std::vector<Unit> units = {Unit{}};
+std::vector<ValueUnit> units_of(const ConfigKey& key) {
+  std::vector<ValueUnit> units = {ValueUnit{}};
   if (key.kind == Kind::size) units.insert(units.end(), kSizeUnits.begin(), kSizeUnits.end());
   if (key.name.ends_with("_mhz")) units.push_back({.name = "GHz", .factor = 1000});
   if (key.name.ends_with("gb_per_s")) units.push_back({.name = "GB/s"});

@@ -9,13 +9,13 @@
 /// A key's values as text. A value is the number that ConfigKey::get gives.
 namespace tosim {
 
-struct Unit {
+struct ValueUnit {
   std::string_view name;
   double factor = 1;
 };
 
 /// What may follow a number: nothing, a unit of size, or the unit that the key's name ends in.
-std::vector<Unit> units_of(const ConfigKey& key);
+std::vector<ValueUnit> units_of(const ConfigKey& key);
 
 /// The ways to write a switch.
 std::span<const std::string_view> flag_words();
