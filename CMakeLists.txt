@@ -14,7 +14,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(TOSIM_TESTS "Build the tests and benchmarks" ON)
 option(TOSIM_PYTHON "Build the Python module" OFF)
-option(TOSIM_SANITIZE "Use the address and undefined-behaviour sanitizers" OFF)
+set(TOSIM_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them; ON is address,undefined")
 option(TOSIM_FUZZ "Link the targets of test/fuzz with libFuzzer; needs Clang" OFF)
 
 include(scripts/cmake/toolchain.cmake)

@@ -5,9 +5,13 @@ target_link_libraries(tosim_sim PUBLIC PkgConfig::SystemC hwy::hwy)
 target_compile_definitions(tosim_sim PUBLIC SC_CPLUSPLUS=201703L)
 
 # The kernels' plain loops become vector code only at this level. SSSE3 alone is not worth a copy.
+set(kernel_level -O3)
+if(TOSIM_SANITIZE)
+  set(kernel_level -O1)
+endif()
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 set_source_files_properties(
-  ${kernels} PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${TOSIM_SANITIZE}>,-O1,-O3>
+  ${kernels} PROPERTIES COMPILE_OPTIONS ${kernel_level}
                         COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 # So does the one that hides unfinished results, and the loops over the SRAM's banks once a maximum may ignore NaN and the sign of zero.

@@ -13,10 +13,13 @@ if(MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
+if(TOSIM_SANITIZE STREQUAL "ON")
+  set(TOSIM_SANITIZE address,undefined)
+endif()
 if(TOSIM_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1
+  add_compile_options(-fsanitize=${TOSIM_SANITIZE} -fno-sanitize-recover=all -g1
                       -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  add_link_options(-fsanitize=${TOSIM_SANITIZE})
   set(CMAKE_CXX_FLAGS_RELEASE -O1)
 endif()
 if(TOSIM_FUZZ)
