@@ -84,7 +84,7 @@ struct SmallHalfProduct {
   }
 };
 #else
-using SmallHalfProduct = HalfProduct;
+struct SmallHalfProduct : HalfProduct {};
 #endif
 
 #if HWY_TARGET == HWY_AVX3
