@@ -7,6 +7,7 @@
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -20,19 +21,28 @@ constexpr int64_t kLeastSharedTerms = 20'000;
 /// Waking a thread takes longer than most computations, so it sleeps only after it has found no
 /// work for this long.
 constexpr std::chrono::microseconds kPollingTime(300);
+/// The others sleep at once, so that a host of many cores does not spend them all on waiting.
+constexpr int64_t kMostPollingWorkers = 3;
+
+template <typename Condition>
+void poll_for(const Condition& is_met) {
+  if (is_met()) return;
+  const auto deadline = std::chrono::steady_clock::now() + kPollingTime;
+  while (!is_met() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+}
 
 struct Computation {
   int64_t number = 0;  // In the order of their starts.
   int64_t index = 0;
   Command command;
   std::vector<Command> parts;  // Empty if it is not cut.
-  size_t taken_parts = 0;
-  size_t applied_parts = 0;
+  int64_t taken_parts = 0;
+  int64_t applied_parts = 0;
   Computation* next_of_unit = nullptr;
   std::exception_ptr failure;
   std::atomic<bool> is_done = false;
 
-  size_t part_count() const { return std::max<size_t>(1, parts.size()); }
+  int64_t part_count() const { return std::max<int64_t>(1, std::ssize(parts)); }
 };
 
 }  // namespace
@@ -48,7 +58,7 @@ class Computations::State {
   ~State() {
     const std::scoped_lock lock(mutex_);
     is_stopping_ = true;
-    changed_.notify_all();
+    work_came_.notify_all();
   }
 
   void start(int64_t index, const Command& command) {
@@ -66,9 +76,8 @@ class Computations::State {
     }
     computation.command = command;
     computation.parts = cut_into_parts(command, most_parts_);
-    while (std::ssize(workers_) < threads_ - 1)
-      workers_.emplace_back([this] { help_until(is_stopping_); });
     const std::scoped_lock lock(mutex_);
+    if (idle_workers_ < std::ssize(ready_) + computation.part_count()) add_worker();
     if (previous != nullptr && !previous->is_done) {
       previous->next_of_unit = &computation;
     } else {
@@ -97,31 +106,54 @@ class Computations::State {
     return nullptr;
   }
 
-  /// The caller has the lock.
+  /// These two need the lock.
+  void add_worker() {
+    if (std::ssize(workers_) + 1 >= threads_) return;
+    try {
+      workers_.emplace_back([this] { work(); });
+    } catch (const std::system_error&) {
+      threads_ = std::ssize(workers_) + 1;  // The host allows no more, and these will do.
+    }
+  }
   void make_ready(Computation& computation) {
     ready_.push_back(&computation);
     has_ready_ = true;
-    changed_.notify_all();
+    for (int64_t part = 0; part < computation.part_count(); ++part) work_came_.notify_one();
+  }
+
+  void work() {
+    const auto has_news = [this] { return is_stopping_ || has_ready_; };
+    std::unique_lock lock(mutex_);
+    while (true) {
+      ++idle_workers_;
+      if (!has_news() && polling_workers_ < kMostPollingWorkers) {
+        ++polling_workers_;
+        lock.unlock();
+        poll_for(has_news);
+        lock.lock();
+        --polling_workers_;
+      }
+      work_came_.wait(lock, has_news);
+      --idle_workers_;
+      if (is_stopping_) return;
+      apply_next_part(lock);
+    }
   }
 
   void help_until(const std::atomic<bool>& is_over) {
+    const auto has_news = [&] { return is_over || has_ready_; };
     while (!is_over) {
-      const auto has_news = [&] { return is_over || has_ready_; };
-      if (!has_news()) {
-        const auto deadline = std::chrono::steady_clock::now() + kPollingTime;
-        while (!has_news() && std::chrono::steady_clock::now() < deadline)
-          std::this_thread::yield();
-      }
+      poll_for(has_news);
       if (is_over) return;
       std::unique_lock lock(mutex_);
-      changed_.wait(lock, has_news);
+      one_finished_.wait(lock, has_news);
       if (!is_over) apply_next_part(lock);
     }
   }
 
   void apply_next_part(std::unique_lock<std::mutex>& lock) {
     Computation& computation = *ready_.front();
-    const size_t part = computation.taken_parts++;
+    const int64_t part = computation.taken_parts++;
     if (computation.taken_parts == computation.part_count()) ready_.pop_front();
     has_ready_ = !ready_.empty();
 
@@ -136,7 +168,7 @@ class Computations::State {
     if (computation.applied_parts < computation.part_count()) return;
     if (computation.next_of_unit != nullptr) make_ready(*computation.next_of_unit);
     computation.is_done = true;  // It may be gone from here on.
-    changed_.notify_all();
+    one_finished_.notify_one();
   }
 
   [[noreturn]] void throw_earliest_failure() {
@@ -161,7 +193,10 @@ class Computations::State {
   std::vector<std::deque<Computation>> units_;  // Those that have not been finished, oldest first.
 
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable work_came_;     // For the workers.
+  std::condition_variable one_finished_;  // For the caller's thread.
+  int64_t idle_workers_ = 0;
+  int64_t polling_workers_ = 0;
   std::deque<Computation*> ready_;  // Those with a part that a thread may take.
   std::atomic<bool> has_ready_ = false;
   std::atomic<bool> is_stopping_ = false;
