@@ -1,5 +1,6 @@
 """Times tosim and its peers, each on the work that it can do. speed.py runs this."""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -178,6 +179,7 @@ def compare_scalesim(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ["TOSIM_PYTHON"] = sys.executable  # It has the importers' packages.
     with tempfile.TemporaryDirectory() as name:
         large = Path(name, "resnet50.tflite")
         large.write_bytes(resnet50())

@@ -14,6 +14,9 @@ void prepare_heap() {
   constexpr int kHeapBytes = 32 << 20;
   // Larger blocks get mappings of their own, which go back to the system when they are freed.
   constexpr int kLargestBlockBytes = 4 << 20;
+  // Each arena of a further thread takes 64 MiB of addresses, which `ulimit -v` counts.
+  constexpr int kMostArenas = 4;
+  mallopt(M_ARENA_MAX, kMostArenas);
   mallopt(M_TOP_PAD, kHeapBytes);
   mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
   mallopt(M_MMAP_THRESHOLD, kLargestBlockBytes);
