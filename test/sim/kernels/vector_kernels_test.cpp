@@ -242,8 +242,10 @@ TEST(VectorKernels, ReductionsAndPoolsGiveThePlainBitsOverThreeCommands) {
 }
 
 TEST(VectorKernels, ResizingGivesThePlainBits) {
-  for (const auto& [from, to] :
+  for (const auto& types :
        {std::pair(int8, int32), {int16, int48}, {fp32, fp32}, {fp16, fp16}, {bf16, bf16}}) {
+    const Type from = types.first;
+    const Type to = types.second;
     for (const bool bilinear : {false, true}) {
       const Type output = bilinear ? to : from;
       const ResizeScale scale{.numerator = 7, .denominator = 3, .offset = -2, .input_extent = 3};
