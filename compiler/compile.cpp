@@ -29,8 +29,10 @@
 namespace tosim {
 namespace {
 
-/// A plan that takes at most so many times the cycles that any must take is not challenged.
+/// A plan that takes at most so many times the cycles that any must take is not challenged, unless
+/// it has so few tasks that another costs little to make.
 constexpr double kGoodEnoughSlowdown = 1.04;
+constexpr int64_t kMostCheapTasks = 4000;
 
 void dump(const CompileOptions& options, std::string_view pass, const Graph& graph) {
   if (!options.on_pass) return;
@@ -183,6 +185,11 @@ int64_t task_count(const Candidate& candidate) {
   return std::ssize(candidate.placement.tasks.tasks);
 }
 
+bool is_good_enough(const Candidate& candidate, double least_cycles) {
+  return task_count(candidate) > kMostCheapTasks &&
+         static_cast<double>(best_known_cycles(candidate)) <= kGoodEnoughSlowdown * least_cycles;
+}
+
 PinnedMappings read_pins(const Graph& graph, const CompileOptions& options) {
   if (options.mappings_path.empty()) return PinnedMappings("");
   EarlierNames earlier = options.earlier_names;
@@ -216,12 +223,10 @@ std::unique_ptr<Candidate> fastest_candidate(const Graph& graph, const Config& c
       roofline_cycles(*best->network, best->assumed) * static_cast<double>(options.inferences);
   const PlanScore first{.slowdown = static_cast<double>(best_known_cycles(*best)) / roofline,
                         .task_count = task_count(*best)};
-  const double good_enough_cycles =
-      kGoodEnoughSlowdown * least_network_cycles(*best->network, config, options.inferences);
+  const double least_cycles = least_network_cycles(*best->network, config, options.inferences);
   try_alternatives(config, best->assumed.tiles, first,
                    [&](const Config& assumed) -> std::optional<PlanScore> {
-                     if (static_cast<double>(best_known_cycles(*best)) <= good_enough_cycles)
-                       return std::nullopt;
+                     if (is_good_enough(*best, least_cycles)) return std::nullopt;
                      auto candidate = make_alternative(graph, config, assumed, *best, options);
                      if (!candidate) return std::nullopt;
                      const PlanScore score{.slowdown = judge.slowdown(*candidate, *best),
