@@ -1,6 +1,12 @@
 # Contraction to FMA would change the bits of float results from host to host.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 
+# Tuned for no processor in particular, GCC clears and copies small structures with string
+# instructions that are slow to start. Tuning chooses among instructions that every x86-64 has.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_compile_options(-mtune=icelake-server)
+endif()
+
 # With paths made relative to the source tree, checkouts in different folders share their objects.
 find_program(CCACHE ccache)
 if(CCACHE)
