@@ -14,16 +14,17 @@ constexpr int64_t kMostPrefetchSearchSteps = 2048;
 
 }  // namespace
 
-DependenceTracker::DependenceTracker(int64_t tiles)
+DependenceTracker::DependenceTracker(int64_t tiles, int64_t sram_bytes)
     : lane_count_(static_cast<int32_t>(tiles * kLanesPerTile)),
-      histories_(tiles - kFlash),
+      histories_(tiles - kFlash,
+                 {.reads = AccessHistory(sram_bytes), .writes = AccessHistory(sram_bytes)}),
       clocks_(lane_count_) {}
 
 void DependenceTracker::add(TaskId id, LaneId lane, std::span<const Access> accesses,
                             std::vector<TaskId>& needs) {
   conflicts_.clear();
   for (const Access& access : accesses) {
-    const AccessHistory& history = history_of(access.space);
+    MemoryHistory& history = history_of(access.space);
     // Whoever read the bytes last has waited for their writers, which cuts those searches short.
     const size_t first_reader = conflicts_.size();
     if (access.writes) find_conflicts(lane, access, history.reads, first_reader);
@@ -35,31 +36,37 @@ void DependenceTracker::add(TaskId id, LaneId lane, std::span<const Access> acce
   const int32_t count = clocks_.signal_count(lane);
   positions_.resize(id);  // Barriers have numbers too.
   positions_.push_back({.lane = lane, .count = count});
-  for (const Access& access : accesses) log_for(lane, access).append(access, id, count);
+  for (const Access& access : accesses) {
+    MemoryHistory& history = history_of(access.space);
+    (access.writes ? history.writes : history.reads).append(lane, access, id, count);
+  }
 }
 
 void DependenceTracker::clear() {
-  histories_.assign(histories_.size(), {});
+  for (MemoryHistory& history : histories_) {
+    history.reads.clear();
+    history.writes.clear();
+  }
   clocks_ = VectorClocks(lane_count_);
 }
 
 /// Notes the latest conflict in each log, among the tasks that `lane` is not yet ordered after, and
 /// would not be by a wait for the conflict at `guide`, once there is one.
-void DependenceTracker::find_conflicts(LaneId lane, const Access& access,
-                                       const std::vector<LaneLog>& logs, size_t guide) {
+void DependenceTracker::find_conflicts(LaneId lane, const Access& access, AccessHistory& history,
+                                       size_t guide) {
   const int64_t most_steps =
       lane_of(lane) == TaskLane::prefetch ? kMostPrefetchSearchSteps : kMostSearchSteps;
-  for (const LaneLog& other : logs) {
-    int32_t known_count = clocks_.known_count(lane, other.lane);
-    if (!other.log.has_epoch_after(known_count)) continue;
+  const auto known_by_lane = [&](LaneId other) { return clocks_.known_count(lane, other); };
+  history.for_each_suspect(access, known_by_lane, [&](LaneId other, const AccessLog& log) {
+    int32_t known_count = known_by_lane(other);
     if (guide < conflicts_.size()) {
       const LanePosition awaited = positions_[conflicts_[guide]];
       known_count =
-          std::max(known_count, clocks_.known_count_at(awaited.lane, awaited.count, other.lane));
+          std::max(known_count, clocks_.known_count_at(awaited.lane, awaited.count, other));
     }
-    if (const auto conflict = other.log.find_conflict(access, known_count, most_steps))
+    if (const auto conflict = log.find_conflict(access, known_count, most_steps))
       conflicts_.push_back(static_cast<TaskId>(conflict->command));
-  }
+  });
 }
 
 void DependenceTracker::wait_for_conflicts(LaneId lane, std::vector<TaskId>& needs) {
@@ -72,16 +79,6 @@ void DependenceTracker::wait_for_conflicts(LaneId lane, std::vector<TaskId>& nee
     clocks_.wait(lane, earlier.lane, earlier.count);
     needs.push_back(id);
   }
-}
-
-AccessLog& DependenceTracker::log_for(LaneId lane, const Access& access) {
-  AccessHistory& history = history_of(access.space);
-  std::vector<LaneLog>& logs = access.writes ? history.writes : history.reads;
-  for (LaneLog& each : logs) {
-    if (each.lane == lane) return each.log;
-  }
-  logs.push_back({.lane = lane});
-  return logs.back().log;
 }
 
 }  // namespace tosim

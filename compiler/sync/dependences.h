@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "compiler/sync/lanes.h"
-#include "model/isa/access_log.h"
+#include "model/isa/access_history.h"
 #include "model/isa/vector_clocks.h"
 
 namespace tosim {
@@ -19,7 +19,7 @@ using TaskId = int32_t;
 
 class DependenceTracker {
  public:
-  explicit DependenceTracker(int64_t tiles);
+  DependenceTracker(int64_t tiles, int64_t sram_bytes);
 
   /// Takes note of a task, and appends those that it must wait for to `needs`, newest first.
   /// Tasks come by ascending `id`.
@@ -32,23 +32,17 @@ class DependenceTracker {
     LaneId lane = 0;
     int32_t count = 0;  // Of the lane's tasks since the last barrier, up to and with this one.
   };
-  struct LaneLog {
-    LaneId lane = 0;
-    AccessLog log;
-  };
-  struct AccessHistory {
-    std::vector<LaneLog> reads;
-    std::vector<LaneLog> writes;
+  struct MemoryHistory {
+    AccessHistory reads;
+    AccessHistory writes;
   };
 
-  AccessHistory& history_of(Space space) { return histories_[space - kFlash]; }
-  void find_conflicts(LaneId lane, const Access& access, const std::vector<LaneLog>& logs,
-                      size_t guide);
+  MemoryHistory& history_of(Space space) { return histories_[space - kFlash]; }
+  void find_conflicts(LaneId lane, const Access& access, AccessHistory& history, size_t guide);
   void wait_for_conflicts(LaneId lane, std::vector<TaskId>& needs);
-  AccessLog& log_for(LaneId lane, const Access& access);
 
   int32_t lane_count_;
-  std::vector<AccessHistory> histories_;  // The shared memories', then each SRAM's.
+  std::vector<MemoryHistory> histories_;  // The shared memories', then each SRAM's.
   VectorClocks clocks_;                   // Of the lanes, as if every task signalled.
   std::vector<LanePosition> positions_;   // For each task.
   std::vector<TaskId> conflicts_;         // Of the task that is being added.

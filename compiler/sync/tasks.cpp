@@ -12,7 +12,7 @@ TaskList::TaskList(const Config& config, int64_t constant_bytes)
     : config_(config),
       constant_bytes_(constant_bytes),
       task_links_(config),
-      dependences_(config.tiles) {}
+      dependences_(config.tiles, config.sram.size_bytes) {}
 
 std::span<const uint8_t> TaskList::code_of(TaskId id) const {
   const int64_t begin = id > 0 ? tasks[id - 1].code_end : 0;

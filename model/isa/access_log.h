@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -22,23 +23,24 @@ class AccessLog {
 
   void append(const Access& access, int64_t command, int32_t epoch);
 
-  bool has_epoch_after(int32_t known_count) const { return last_epoch_ > known_count; }
-
   /// The latest access of an epoch after `known_count` that shares a byte with `access`.
   /// After `most_steps` of search it gives the one that it has come to, whether that does or not.
   std::optional<Conflict> find_conflict(const Access& access, int32_t known_count,
-                                        int64_t most_steps = INT64_MAX) const {
-    if (!has_epoch_after(known_count)) return std::nullopt;  // The usual case.
-    return search(access, known_count, most_steps);
-  }
+                                        int64_t most_steps = INT64_MAX) const;
 
  private:
   static constexpr int kFanOutBits = 3;
+  static constexpr int kFanOut = 1 << kFanOutBits;
   struct Range {
     int64_t begin;
     int64_t end;
+
+    bool misses(Range other) const {
+      return std::max(begin, other.begin) >= std::min(end, other.end);
+    }
   };
   struct Entry {
+    Range range;
     int64_t command;
     int64_t run_bytes;
     int64_t period_bytes;  // Its smallest stride, if the others are multiples of that; else 0.
@@ -46,15 +48,15 @@ class AccessLog {
     int32_t epoch;
   };
 
-  std::optional<Conflict> search(const Access& access, int32_t known_count,
-                                 int64_t most_steps) const;
+  void add_hulls();
+  uint64_t count_missing(uint64_t end, Range range) const;
   Access access_at(int64_t index, Space space) const;
 
-  int32_t last_epoch_ = INT32_MIN;
   std::vector<Entry> entries_;
   std::vector<int64_t> axes_;
-  /// Level 0 has the range of each entry, and each level above the hull of each full group below.
-  std::vector<std::vector<Range>> ranges_;
+  /// The first level has the hull of each full group of entries, and each other that of each full
+  /// group of the level before.
+  std::vector<std::vector<Range>> hulls_;
 };
 
 }  // namespace tosim

@@ -4,7 +4,7 @@
 #include <list>
 
 #include "model/base/spelling.h"
-#include "model/isa/access_log.h"
+#include "model/isa/access_history.h"
 #include "model/isa/disassembly.h"
 #include "model/isa/encoding.h"
 #include "model/isa/validation.h"
@@ -20,15 +20,12 @@ struct HeldCommand {
   Command command;
 };
 
-struct QueueLog {
-  int32_t queue = 0;
-  AccessLog log;
-};
-
 struct MemoryHistory {
+  explicit MemoryHistory(int64_t memory_bytes) : reads(memory_bytes), writes(memory_bytes) {}
+
   ByteSet written;
-  std::vector<QueueLog> reads;  // Since the last barrier, for the queues that have any.
-  std::vector<QueueLog> writes;
+  AccessHistory reads;  // Since the last barrier.
+  AccessHistory writes;
 };
 
 const char* verb(bool writes) { return writes ? "writes" : "reads"; }
@@ -58,8 +55,10 @@ class HazardChecker::State {
         units_(static_cast<int32_t>(kFirstDmaUnit + program.config.dma.channels)),
         queues_(static_cast<int32_t>(program.config.tiles) * units_),
         clocks_(queues_),
-        memories_(program.config.tiles - kL2),
-        held_(queues_) {}
+        held_(queues_) {
+    for (Space space = kL2; space < program.config.tiles; ++space)
+      memories_.emplace_back(program.config.sram.size_bytes);
+  }
 
   ByteSet& written(Space space) { return history_of(space).written; }
 
@@ -186,16 +185,17 @@ class HazardChecker::State {
 
   void check_order(int64_t index, const Command& command, const Access& access) {
     const int32_t queue = number_of(command.queue);
-    const auto check_against = [&](const std::vector<QueueLog>& logs, bool writes) {
-      for (const auto& [other, log] : logs) {
-        const auto conflict = log.find_conflict(access, clocks_.known_count(queue, other));
-        if (!conflict) continue;
+    const auto known_count = [&](int32_t other) { return clocks_.known_count(queue, other); };
+    const auto check_against = [&](AccessHistory& history, bool writes) {
+      history.for_each_suspect(access, known_count, [&](int32_t other, const AccessLog& log) {
+        const auto conflict = log.find_conflict(access, known_count(other));
+        if (!conflict) return;
         fail(Failure::fault, "hazard: {} {} {} and {} {} {}, but no semaphore orders them",
              describe_command(program_, conflict->command), verb(writes), to_text(conflict->access),
              describe_command(program_, index, command), verb(access.writes), to_text(access));
-      }
+      });
     };
-    const MemoryHistory& memory = history_of(access.space);
+    MemoryHistory& memory = history_of(access.space);
     if (access.writes) check_against(memory.reads, /*writes=*/false);
     check_against(memory.writes, /*writes=*/true);
   }
@@ -203,12 +203,8 @@ class HazardChecker::State {
   void record(int64_t index, int32_t queue, const Access& access) {
     MemoryHistory& memory = history_of(access.space);
     if (access.writes) memory.written.insert(access);
-    std::vector<QueueLog>& logs = access.writes ? memory.writes : memory.reads;
-    auto own = std::find_if(logs.begin(), logs.end(),
-                            [&](const QueueLog& each) { return each.queue == queue; });
-    if (own == logs.end()) own = logs.insert(own, QueueLog{.queue = queue});
     const int32_t next_signal = clocks_.signal_count(queue) + 1;
-    own->log.append(access, index, next_signal);
+    (access.writes ? memory.writes : memory.reads).append(queue, access, index, next_signal);
   }
 
   const Program& program_;
@@ -240,5 +236,12 @@ void HazardChecker::observe(int64_t index, const Command& command) {
 }
 
 void HazardChecker::finish() { state_->check_outputs(); }
+
+void check_straight_program(const Program& program) {
+  HazardChecker checker(program);
+  for (int64_t index = 0, offset = 0; offset < program.stream.size(); ++index)
+    checker.observe(index, decode_command(program.stream.span(), offset));
+  checker.finish();
+}
 
 }  // namespace tosim

@@ -24,7 +24,7 @@ class DependencesTest : public testing::Test {
     return needs;
   }
 
-  DependenceTracker tracker{2};
+  DependenceTracker tracker{/*tiles=*/2, /*sram_bytes=*/1 << 20};
   TaskId next_id = 0;
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "model/isa/access_history.h"
 #include "model/isa/access_log.h"
 #include "model/isa/vector_clocks.h"
 #include "test/support/expect_failure.h"
@@ -237,6 +238,35 @@ TEST(AccessLog, AssumesAConflictWhenItRunsOutOfSteps) {
   const Access elsewhere{.address = 9, .run_bytes = 1};
   EXPECT_FALSE(log.find_conflict(elsewhere, 0, 3));
   EXPECT_EQ(log.find_conflict(elsewhere, 0, 2).value().command, 0);
+}
+
+TEST(AccessHistory, SuspectsEveryLogWithAConflictAndFewOthers) {
+  constexpr int32_t kQueues = 20;  // Enough to widen the table twice.
+  Random random(5);
+  AccessHistory history(/*memory_bytes=*/512);  // So that the addresses go round its zones.
+  std::vector<AccessLog> logs(kQueues);
+  int64_t conflicts = 0;
+  int64_t suspects = 0;
+  constexpr int32_t kCommands = 600;
+  for (int32_t command = 1; command <= kCommands; ++command) {
+    const Access access{.address = random.between(0, 900), .run_bytes = random.between(1, 40)};
+    const auto known_count = [&](int32_t queue) { return std::max(0, command - 5 * queue); };
+    std::vector<bool> is_suspect(kQueues);
+    history.for_each_suspect(access, known_count, [&](int32_t queue, const AccessLog& /*log*/) {
+      is_suspect[queue] = true;
+      ++suspects;
+    });
+    for (int32_t queue = 0; queue < kQueues; ++queue) {
+      if (!logs[queue].find_conflict(access, known_count(queue))) continue;
+      ASSERT_TRUE(is_suspect[queue]) << command;
+      ++conflicts;
+    }
+    const auto queue = static_cast<int32_t>(random.between(0, kQueues - 1));
+    history.append(queue, access, command, command);
+    logs[queue].append(access, command, command);
+  }
+  EXPECT_GT(conflicts, kCommands);
+  EXPECT_LT(suspects, kCommands * kQueues / 3);
 }
 
 TEST(VectorClocks, KnowWhatPlainClocksKnow) {
