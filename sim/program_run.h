@@ -65,8 +65,4 @@ class ProgramRun final : public StreamHost {
 };
 
 /// The wiring that the options ask for.
-inline Wiring wiring_of(const SimulationOptions& options) {
-  return options.wiring.value_or(options.timing_only ? Wiring::direct : Wiring::sockets);
-}
-
 }  // namespace tosim

@@ -68,6 +68,10 @@ struct SimulationOptions {
   MonitorFactory monitor_sockets;
 };
 
+inline Wiring wiring_of(const SimulationOptions& options) {
+  return options.wiring.value_or(options.timing_only ? Wiring::direct : Wiring::sockets);
+}
+
 struct SimulationResult {
   std::vector<Tensor> outputs;  ///< In the program's order.
   Statistics statistics;

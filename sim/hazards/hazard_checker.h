@@ -34,4 +34,7 @@ class HazardChecker {
   std::unique_ptr<State> state_;
 };
 
+/// Checks, without running it, a program whose commands run once each, in the stream's order.
+void check_straight_program(const Program& program);
+
 }  // namespace tosim

@@ -1,23 +1,16 @@
 #include "tools/driver/run.h"
 
 #include "model/base/error.h"
+#include "tools/driver/trial_runs.h"
 
 namespace tosim {
 namespace {
 
-/// None if the timing depends on the inputs, or on a platform.
-std::vector<int64_t> time_layers(const Program& program) {
-  constexpr int64_t kMostTimedInferences = 4;  // More would take as many times as long.
-  if (timing_needs_inputs(program) || program.config.dram.model == DramModel::external ||
-      program.inferences > kMostTimedInferences)
-    return {};
-  const SimulationOptions options{
-      .timing_only = true, .wiring = Wiring::direct, .check_hazards = false};
-  const Statistics statistics = simulate(program, program.config, {}, options).statistics;
-  std::vector<int64_t> cycles;
-  cycles.reserve(statistics.layers.size());
-  for (const LayerStatistics& layer : statistics.layers) cycles.push_back(layer.cycles);
-  return cycles;
+/// compile(), with the simulator at hand to time its candidates.
+Program compile_and_time(const Graph& graph, const Config& config, CompileOptions options) {
+  if (!options.time_layers)
+    options.time_layers = [](const Program& program) { return TrialRuns().time_layers(program); };
+  return compile(graph, config, options);
 }
 
 /// Adds what the source model says beyond its graph.
@@ -32,11 +25,6 @@ void add_import_facts(const Model& model, Program& program) {
 }
 
 }  // namespace
-
-Program compile_and_time(const Graph& graph, const Config& config, CompileOptions options) {
-  options.time_layers = time_layers;
-  return compile(graph, config, options);
-}
 
 Program program_for(const Model& model, const Config& config, CompileOptions options) {
   options.decoder = model.decoder;
@@ -92,13 +80,20 @@ Run run_model(const Model& model, const Config& config, const RunOptions& option
 
   Run run;
   run.inputs = gather_inputs(model, given);
-  run.program = (timing_only ? program_for_timing : program_for)(model, config, options.compile);
+  TrialRuns trials;
+  CompileOptions compiling = options.compile;
+  compiling.time_layers = [&](const Program& program) { return trials.time_layers(program); };
+  run.program = (timing_only ? program_for_timing : program_for)(model, config, compiling);
   if (timing_only) {
     given = {.tensors = std::move(run.inputs), .seed = given.seed, .on_note = given.on_note};
     run.inputs.clear();
     if (timing_needs_inputs(run.program)) run.inputs = gather_inputs(model, given);
   }
-  run.result = simulate(run.program, config, run.inputs, options.simulation);
+  if (auto known = trials.take_result(run.program, config, options.simulation)) {
+    run.result = std::move(*known);
+  } else {
+    run.result = simulate(run.program, config, run.inputs, options.simulation);
+  }
   return run;
 }
 

@@ -10,9 +10,6 @@
 
 namespace tosim {
 
-/// compile(), with the simulator at hand to time its candidates.
-Program compile_and_time(const Graph& graph, const Config& config, CompileOptions options = {});
-
 /// Compiles the model, unless it is a program already. Options that a program cannot follow fail.
 Program program_for(const Model& model, const Config& config, CompileOptions options = {});
 /// Likewise for a run without values, for which a shortened graph may do.
