@@ -21,10 +21,13 @@ void prepare_heap() {
   mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
   mallopt(M_MMAP_THRESHOLD, kLargestBlockBytes);
 
+  // The first block makes the heap grow. Enlarged, it fills what lies before the first huge page.
+  constexpr uintptr_t kHugePageBytes = 2 << 20;
   auto* const old_end = static_cast<char*>(sbrk(0));
-  void* volatile const block = std::malloc(kLargestBlockBytes / 2);  // It makes the heap grow.
-  std::free(block);
+  static void* volatile filler = std::malloc(1);
   madvise(old_end, static_cast<char*>(sbrk(0)) - old_end, MADV_HUGEPAGE);
+  const uintptr_t past_boundary = reinterpret_cast<uintptr_t>(filler) % kHugePageBytes;
+  filler = std::realloc(filler, kHugePageBytes - past_boundary);
 }
 
 }  // namespace tosim::cli

@@ -4,6 +4,7 @@
 
 namespace tosim::cli {
 
+/// Call it before anything is allocated.
 void prepare_heap();
 
 }  // namespace tosim::cli

@@ -13,6 +13,9 @@
 namespace tosim::cli {
 namespace {
 
+/// The loader calls this before the libraries' initialisers, of which SystemC's fill 3 MiB of heap.
+[[gnu::used, gnu::section(".preinit_array")]] void (*const kBeforeLibraries)() = prepare_heap;
+
 int dispatch(std::vector<std::string> words) {
   std::vector<Subcommand> commands = {run_command(),      compile_command(),   inspect_command(),
                                       check_command(),    sweep_command(),     compare_command(),
@@ -36,7 +39,6 @@ int main(int argc, char** argv) {
   using tosim::cli::report;
   // Passing `ulimit -f` is then a failed write like any other, which leaves no file behind.
   std::signal(SIGXFSZ, SIG_IGN);
-  tosim::cli::prepare_heap();
   try {
     return tosim::cli::dispatch({argv + 1, argv + argc});
   } catch (const tosim::Error& error) {
