@@ -113,45 +113,53 @@ Frame::Frame(const View& elements, int64_t base, int64_t element_size)
       base(base),
       steps(dense_strides(this->elements.shape, element_size)) {}
 
-std::optional<Dims> Frame::index_of(int64_t distance) const {
+std::optional<int64_t> Frame::travel_by(int64_t distance, int64_t times, Dims& travel) const {
   if (distance < 0) return std::nullopt;
-  Dims index = elements.shape;
-  for (int axis = 0; axis < index.size(); ++axis) {
+  int64_t other_distance = 0;
+  for (int axis = 0; axis < elements.rank(); ++axis) {
     const int64_t stride = elements.strides[axis];
-    index[axis] = stride == 1 ? distance : distance / stride;
-    if (index[axis] >= elements.shape[axis]) return std::nullopt;
-    distance -= index[axis] * stride;
+    if (distance < stride) continue;
+    const int64_t index = stride == 1 ? distance : distance / stride;
+    if (index >= elements.shape[axis]) return std::nullopt;
+    distance -= index * stride;
+    travel[axis] += times * index;
+    other_distance += index * steps[axis];
   }
-  return distance == 0 ? std::optional(index) : std::nullopt;
+  if (distance != 0) return std::nullopt;
+  return other_distance;
+}
+
+std::optional<Dims> Frame::index_of(int64_t distance) const {
+  std::optional<Dims> index = Dims::filled(elements.rank(), 0);
+  if (!travel_by(distance, 1, *index)) index.reset();
+  return index;
 }
 
 std::optional<View> Frame::locate(const View& view) const {
   // A step along an axis of the view is a step in the frame's index. The view is regular in the
   // other place if all its steps together, from its lowest element, overflow no axis of the frame.
-  View result = view;
-  result.offset = base;
+  std::optional<View> result = view;
+  result->offset = base;
   int64_t lowest_offset = view.offset;
   Dims travel = Dims::filled(steps.size(), 0);
   for (int axis = 0; axis < view.rank(); ++axis) {
     const int64_t moves = view.shape[axis] - 1;
-    result.strides[axis] = 0;
+    result->strides[axis] = 0;
     if (moves <= 0 || view.strides[axis] == 0) continue;
-    const std::optional<Dims> step = index_of(std::abs(view.strides[axis]));
+    const std::optional<int64_t> step = travel_by(std::abs(view.strides[axis]), moves, travel);
     if (!step) return std::nullopt;
-    for (int along = 0; along < travel.size(); ++along) travel[along] += moves * (*step)[along];
-    result.strides[axis] = dot(*step, steps);
+    result->strides[axis] = view.strides[axis] < 0 ? -*step : *step;
     if (view.strides[axis] < 0) {
       lowest_offset += moves * view.strides[axis];
-      result.offset += moves * result.strides[axis];
-      result.strides[axis] *= -1;
+      result->offset += moves * *step;
     }
   }
-  const std::optional<Dims> first = index_of(lowest_offset - elements.offset);
+  const std::optional<int64_t> first = travel_by(lowest_offset - elements.offset, 1, travel);
   if (!first) return std::nullopt;
   for (int along = 0; along < travel.size(); ++along) {
-    if ((*first)[along] + travel[along] >= elements.shape[along]) return std::nullopt;
+    if (travel[along] >= elements.shape[along]) return std::nullopt;
   }
-  result.offset += dot(*first, steps);
+  result->offset += *first;
   return result;
 }
 

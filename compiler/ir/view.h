@@ -79,6 +79,10 @@ struct Frame {
   View elements;  ///< Sorted and merged.
   int64_t base = 0;
   Dims steps;
+
+ private:
+  /// Adds a multiple of index_of(distance) to `travel`, and gives that distance in the other place.
+  std::optional<int64_t> travel_by(int64_t distance, int64_t times, Dims& travel) const;
 };
 
 /// `view` names elements of `from`. This names the elements of `to`, which has the shape of `from`,

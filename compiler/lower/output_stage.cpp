@@ -85,9 +85,12 @@ View pack_records(Lowering& lowering, const std::string& name,
     const Tensor& tensor = lowering.tensor(source.tensor);
     const int64_t bytes = size_bytes(tensor.type);
     const int64_t stride = tensor.count() == 1 ? 0 : bytes;
-    for (int64_t record = 0; record < records; ++record) {
-      std::copy_n(tensor.data.data() + record * stride, bytes,
-                  &data[record * record_bytes + source.field->byte_offset]);
+    const uint8_t* const values = tensor.data.data();
+    uint8_t* const field = &data[source.field->byte_offset];
+    // A byte of all the records at a time, since a field is too short for a copy of its own to pay.
+    for (int64_t byte = 0; byte < bytes; ++byte) {
+      for (int64_t record = 0; record < records; ++record)
+        field[record * record_bytes + byte] = values[record * stride + byte];
     }
   }
   return lowering.new_constant(name, record_bytes, {records}, Bytes(std::move(data)));

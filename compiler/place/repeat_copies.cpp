@@ -44,6 +44,7 @@ Dims prepended(int64_t value, const Dims& dims) {
 
 std::vector<RepeatedCopy> repeat_copies(const std::vector<CopyCommand>& copies) {
   std::vector<RepeatedCopy> result;
+  result.reserve(copies.size());
   for (int32_t place = 0; place < std::ssize(copies); ++place) {
     const auto recent = result.end() - std::min(std::ssize(result), kMostComparedSeries);
     const auto series = std::find_if(recent, result.end(), [&](const RepeatedCopy& each) {

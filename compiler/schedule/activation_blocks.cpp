@@ -111,7 +111,10 @@ ActivationBlockId ActivationBlocks::find(StorageId storage, int64_t offset) cons
 }
 
 std::vector<RequestPart> ActivationBlocks::split(const View& request) const {
-  std::vector<RequestPart> parts = {{.elements = request, .target = dense_view(0, request.shape)}};
+  constexpr size_t kUsualParts = 8;
+  std::vector<RequestPart> parts;
+  parts.reserve(kUsualParts);
+  parts.push_back({.elements = request, .target = dense_view(0, request.shape)});
   // What is cut off a part joins the end of the list, and is trimmed in its turn.
   for (size_t index = 0; index < parts.size(); ++index) {
     RequestPart part = parts[index];

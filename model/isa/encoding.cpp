@@ -84,24 +84,26 @@ class FieldWriter {
   }
 
  private:
-  void put(uint64_t code) {
-    if (masked_) {
-      const int bit = fields_++ % 8;
-      if (bit == 0) {
-        mask_position_ = bytes_.size();
-        bytes_.push_back(0);
-      }
-      if (code == 0) return;
-      bytes_[mask_position_] |= 1 << bit;
-      code = zigzag(code);
+  /// Inlined, each field has branches of its own, which the host predicts far better.
+  [[gnu::always_inline]] void put(uint64_t code) {
+    if (!masked_) return put_number(code);
+    const uint32_t bit = fields_++ % 8;
+    if (bit == 0) {
+      mask_position_ = bytes_.size();
+      put_number(0);
     }
+    if (code == 0) return;
+    bytes_[mask_position_] |= 1 << bit;
+    put_number(zigzag(code));
+  }
+  void put_number(uint64_t code) {
     for (; code >= 0x80; code >>= 7) bytes_.push_back(static_cast<uint8_t>(code | 0x80));
     bytes_.push_back(static_cast<uint8_t>(code));
   }
 
   std::vector<uint8_t>& bytes_;
   bool masked_ = false;
-  int fields_ = 0;
+  uint32_t fields_ = 0;
   size_t mask_position_ = 0;
 };
 

@@ -53,9 +53,9 @@ void DramController::move_bytes(Transfer& transfer) {
   context_.schedule<&Transfer::complete>(unblocked_cycle, transfer);
 }
 
-int64_t DramController::pass_port(const Transfer& transfer, int64_t address, DramJob* job) {
+inline int64_t DramController::pass_port(const Transfer& transfer, int64_t address, DramJob* job) {
   const int64_t bytes = transfer.extent.burst_bytes;
-  const int64_t start_cycle = std::max(context_.now(), *ready_cycle());
+  const int64_t start_cycle = std::max(context_.now(), static_cast<int64_t>(port_free_cycle_));
   const double exact_start_cycle = std::max(port_free_cycle_, static_cast<double>(start_cycle));
   const int64_t blocks =
       access_bytes_.blocks(context_.config.dma.pad_channels ? 0 : address, bytes);

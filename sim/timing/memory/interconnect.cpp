@@ -25,11 +25,10 @@ void Interconnect::start(Transfer& request, Space requester) {
   flight.writes.clear();
   if (const Destinations* destinations = request.destinations) {
     for (size_t index = 0; index < destinations->places.size(); ++index) {
-      const Extent extent = destinations->at(index, request.extent);
-      set_leg(flight.writes.emplace_back(), flight, Direction::write, extent);
+      add_write(flight).extent = destinations->at(index, request.extent);
     }
   } else if (request.direction == Direction::write) {
-    set_leg(flight.writes.emplace_back(), flight, Direction::write, request.extent);
+    add_write(flight).extent = request.extent;
   }
   flight.unfinished_writes = flight.writes.size();
 
@@ -38,15 +37,21 @@ void Interconnect::start(Transfer& request, Space requester) {
     leave_source(flight);
   } else {
     flight.source = request.extent.space;
-    set_leg(flight.read, flight, Direction::read, request.extent);
+    set_leg(flight.read, flight, Direction::read);
+    flight.read.extent = request.extent;
     context_.schedule<&Interconnect::send_to_memory>(after_crossing(requester, flight.source),
                                                      *this, flight.read);
   }
 }
 
-void Interconnect::set_leg(Leg& leg, Flight& flight, Direction direction, const Extent& extent) {
+inline Interconnect::Leg& Interconnect::add_write(Flight& flight) {
+  Leg& leg = flight.writes.emplace_back();
+  set_leg(leg, flight, Direction::write);
+  return leg;
+}
+
+inline void Interconnect::set_leg(Leg& leg, Flight& flight, Direction direction) {
   leg.direction = direction;
-  leg.extent = extent;
   leg.data = flight.request->data;
   leg.account = flight.request->account;
   leg.initiator = this;

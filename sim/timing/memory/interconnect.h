@@ -64,7 +64,9 @@ class Interconnect final : private Initiator {
   };
 
   void start(Transfer& request, Space requester);
-  void set_leg(Leg& leg, Flight& flight, Direction direction, const Extent& extent);
+  /// These two leave the extent to the caller.
+  Leg& add_write(Flight& flight);
+  void set_leg(Leg& leg, Flight& flight, Direction direction);
   void leave_source(Flight& flight);
   void take_route(Flight& flight);
   void reach_far_side(Flight& flight);
