@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "model/isa/encoding.h"
 #include "test/sim/timed_commands.h"
 #include "test/sim/timing/bench.h"
 #include "test/support/running.h"
@@ -18,7 +19,8 @@ TEST(Recorder, RefusesACycleThatIsBookedTwiceOrNotAtAll) {
 }
 
 TEST(LiveBuffers, ABufferLivesFromItsFirstCommandsStartUntilItsLastRetires) {
-  const Program program{.buffers = {{.size_bytes = 100, .first_command = 0, .last_command = 2},
+  const Program program{.stream = Bytes(encode_stream(std::vector<Command>(3))),
+                        .buffers = {{.size_bytes = 100, .first_command = 0, .last_command = 2},
                                     {.size_bytes = 30, .first_command = 1, .last_command = 1},
                                     {.size_bytes = 5, .first_command = 2, .last_command = 2}}};
   Numbers levels;
