@@ -213,7 +213,7 @@ def test_a_size_past_the_limit_is_refused_before_any_work_for_it(tosim, kind, op
 def test_steps_and_groups_are_counted_before_they_are_made(tosim):
     b = Builder()
     b.add("GRU", b.input((2**21, 1, 1)), b.weights(1, 3, 1), b.weights(1, 3, 1), hidden_size=1)
-    tosim.refuses("run", saved(tosim, b), saying=["limit of 1000000 operators"])
+    tosim.refuses("run", saved(tosim, b), saying=["2097152 steps", "limit is 10000"])
     b = Builder()
     b.add("Conv", b.input((1, 2**19, 1, 1)), b.weights(6, 2, 1, 1), group=2)
     tosim.refuses("run", saved(tosim, b), saying=["6 cannot have 262144 equal parts"])
