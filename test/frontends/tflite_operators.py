@@ -37,13 +37,16 @@ def pools(b):
 
 
 def resizes(b):
-    x = b.input(IMAGE)
+    x, row = b.input(IMAGE), b.input((1, 1, 6, 4))
     for kind, options in (
         ("RESIZE_BILINEAR", "ResizeBilinear"),
         ("RESIZE_NEAREST_NEIGHBOR", "ResizeNearestNeighbor"),
     ):
         for mode in ({}, {"alignCorners": True}, {"halfPixelCenters": True}):
-            b.add(kind, [x, b.constant([14, 12])], b.like(x, (1, 14, 12, 4)), options, **mode)
+            # LiteRT weighs uint8 in floats, so with one row only eighths keep its ties exact.
+            for image, rows in ((x, 14), (row, 8)):
+                size = b.constant([rows, 12])
+                b.add(kind, [image, size], b.like(image, (1, rows, 12, 4)), options, **mode)
 
 
 def arithmetic(b):

@@ -129,7 +129,9 @@ def take(x: Tensor, axis: int, indices: Array) -> Tensor:
     steps = np.diff(flat)
     step = int(steps[0]) if steps.size and (steps == steps[0]).all() else 0
     run_starts = np.flatnonzero(steps != 1) + 1
-    if step < 0:
+    if extent == 1:
+        taken = broadcast(x, with_extent(x.shape, axis, len(flat)))
+    elif step < 0:
         taken = reverse(take(x, axis, flat[::-1]), axis)
     elif step > 1:
         taken = _every(x, axis, int(flat[0]), step, len(flat))

@@ -98,6 +98,9 @@ def resize_linear(x: Tensor, samplings: list[Sampling]) -> Tensor:
         x = x.graph.add("CAST", [x], np.int32, x.shape)
     for axis, sampling in enumerate(samplings, start=1):
         whole = 1 if x.is_float else sampling.parts
+        if x.shape[axis] == 1:  # As after a global pool: there is nothing to interpolate.
+            x = _taken(x if whole == 1 else x * whole, axis, np.zeros(sampling.outputs, int))
+            continue
         below, beyond = np.divmod(sampling.positions(), sampling.parts)
         shares = beyond / sampling.parts if x.is_float else beyond
         shares = shares.reshape(with_extent([1] * x.rank, axis, -1))
