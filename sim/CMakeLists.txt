@@ -14,7 +14,8 @@ set_source_files_properties(
   ${kernels} PROPERTIES COMPILE_OPTIONS ${kernel_level}
                         COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3)
 
-# So does the one that hides unfinished results, and the loops over the SRAM's banks once a maximum may ignore NaN and the sign of zero.
+# The loop that hides unfinished results needs that level too. So do the loops over the SRAM's banks,
+# whose maxima must also be allowed to ignore NaN and the sign of zero.
 if(NOT TOSIM_SANITIZE)
   set_source_files_properties(
     timing/tile/array_steps.cpp timing/tile/compute_unit.cpp timing/tile/sram_banks.cpp
