@@ -22,6 +22,7 @@ struct Candidate {
   PlacedNetwork placement;
   Timeline timeline;
   std::vector<int64_t> timed_cycles;  ///< Of each layer, if it has been run.
+  std::vector<int64_t> repeats;       ///< Of each layer, if the graph is shortened.
 };
 
 /// Describes the program's memory and layers, and emits its command stream. Its predicted cycles

@@ -122,7 +122,8 @@ Network lower_and_fuse(const Graph& graph, const Config& config, const CompileOp
 /// Step 3: orders the blocks of a plan that was made as if the NPU were `assumed`, finds memory for
 /// them on the real NPU, and predicts when each command runs.
 std::unique_ptr<Candidate> make_candidate(std::shared_ptr<const Network> network, Config config,
-                                          const Config& assumed, Plan plan, int64_t inferences) {
+                                          const Config& assumed, Plan plan,
+                                          const CompileOptions& options) {
   const std::vector<int32_t> records = number_records(*network);
   const int64_t record_count = records.empty() ? 1 : records.back() + 1;
   config.compiler = assumed.compiler;
@@ -130,15 +131,22 @@ std::unique_ptr<Candidate> make_candidate(std::shared_ptr<const Network> network
   plan.tiles = order_tiles(config, assumed.tiles);
   plan.unplanned_bytes = config.sram.size_bytes - assumed.sram.size_bytes;
   Schedule schedule = make_schedule(*network, plan);
-  PlacedNetwork placement = place(*network, plan, schedule, config, records, inferences);
+  PlacedNetwork placement = place(*network, plan, schedule, config, records, options.inferences);
   Timeline timeline = predict_timeline(placement.tasks, config, record_count);
+  std::vector<int64_t> repeats;
+  if (!options.repeats.empty()) {
+    repeats.resize(record_count);
+    for (size_t layer = 0; layer < records.size(); ++layer)
+      repeats[records[layer]] = repeats_of(network->layers[layer], options.repeats);
+  }
 
   return std::make_unique<Candidate>(Candidate{.network = std::move(network),
                                                .assumed = assumed,
                                                .plan = std::move(plan),
                                                .schedule = std::move(schedule),
                                                .placement = std::move(placement),
-                                               .timeline = std::move(timeline)});
+                                               .timeline = std::move(timeline),
+                                               .repeats = std::move(repeats)});
 }
 
 /// Whether steps 1 and 2 go by the same settings.
@@ -171,10 +179,10 @@ std::unique_ptr<Candidate> make_alternative(const Graph& graph, const Config& co
       if (plans_alike && network->layers.size() == best.network->layers.size()) return nullptr;
     }
     Plan plan = make_plan(*network, assumed, PinnedMappings(""), *options.known_mappings);
-    if (least_plan_cycles(*network, plan, options.inferences) >
-        static_cast<double>(best_known_cycles(best)))
+    if (least_plan_cycles(*network, plan, options.inferences, options.repeats) >
+        static_cast<double>(whole_graph_cycles(best)))
       return nullptr;
-    return make_candidate(network, config, assumed, std::move(plan), options.inferences);
+    return make_candidate(network, config, assumed, std::move(plan), options);
   } catch (const Error& error) {
     if (error.failure() != Failure::bad_input) throw;
     return nullptr;  // It is past a limit.
@@ -224,17 +232,23 @@ std::unique_ptr<Candidate> fastest_candidate(const Graph& graph, const Config& c
   const PlanScore first{.slowdown = static_cast<double>(best_known_cycles(*best)) / roofline,
                         .task_count = task_count(*best)};
   const double least_cycles = least_network_cycles(*best->network, config, options.inferences);
-  try_alternatives(config, best->assumed.tiles, first,
-                   [&](const Config& assumed) -> std::optional<PlanScore> {
-                     if (is_good_enough(*best, least_cycles)) return std::nullopt;
-                     auto candidate = make_alternative(graph, config, assumed, *best, options);
-                     if (!candidate) return std::nullopt;
-                     const PlanScore score{.slowdown = judge.slowdown(*candidate, *best),
-                                           .task_count = task_count(*candidate)};
-                     if (score.slowdown < 1) best = std::move(candidate);
-                     return score;
-                   });
+  std::unique_ptr<Candidate> proven;  // The last that was timed and then lost.
+  const auto challenge = [&](const Config& assumed) -> std::optional<PlanScore> {
+    if (is_good_enough(*best, least_cycles)) return std::nullopt;
+    auto candidate = make_alternative(graph, config, assumed, *best, options);
+    if (!candidate) return std::nullopt;
+    const PlanScore score{.slowdown = judge.slowdown(*candidate, *best),
+                          .task_count = task_count(*candidate)};
+    if (score.slowdown >= 1) return score;
+    if (!best->timed_cycles.empty()) proven = std::move(best);
+    best = std::move(candidate);
+    return score;
+  };
+  try_alternatives(config, best->assumed.tiles, first, challenge);
+
+  // A winner by its prediction alone may yet prove slower.
   judge.confirm(*best);
+  if (proven && whole_graph_cycles(*proven) < whole_graph_cycles(*best)) return proven;
   return best;
 }
 
@@ -265,8 +279,7 @@ Program compile(const Graph& graph, const Config& config, CompileOptions options
   const PinnedMappings pinned = read_pins(clean_graph, options);
   pinned.check_names(*network);
   Plan plan = make_plan(*network, assumed, pinned, *options.known_mappings);
-  auto candidate =
-      make_candidate(std::move(network), planning, assumed, std::move(plan), options.inferences);
+  auto candidate = make_candidate(std::move(network), planning, assumed, std::move(plan), options);
   candidate = fastest_candidate(graph, planning, std::move(candidate), options);
 
   Program program = emit_program(graph, config, *candidate, options.inferences);

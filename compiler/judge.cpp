@@ -60,11 +60,27 @@ double ratio(int64_t cycles, int64_t others) {
   return static_cast<double>(cycles) / static_cast<double>(others);
 }
 
+int64_t with_repeats(const Candidate& candidate, const std::vector<int64_t>& layer_cycles) {
+  return std::inner_product(layer_cycles.begin(), layer_cycles.end(), candidate.repeats.begin(),
+                            int64_t{0});
+}
+
+int64_t whole_graph_prediction(const Candidate& candidate) {
+  if (candidate.repeats.empty()) return candidate.timeline.cycles;
+  return with_repeats(candidate, candidate.timeline.layer_cycles);
+}
+
 }  // namespace
 
 int64_t best_known_cycles(const Candidate& candidate) {
   const std::vector<int64_t>& timed = candidate.timed_cycles;
   return timed.empty() ? candidate.timeline.cycles : std::reduce(timed.begin(), timed.end());
+}
+
+int64_t whole_graph_cycles(const Candidate& candidate) {
+  if (candidate.timed_cycles.empty()) return whole_graph_prediction(candidate);
+  if (candidate.repeats.empty()) return best_known_cycles(candidate);
+  return with_repeats(candidate, candidate.timed_cycles);
 }
 
 Judge::Judge(const Config& config, Timer timer) : config_(config), timer_(std::move(timer)) {}
@@ -88,9 +104,10 @@ bool Judge::time(Candidate& candidate, int64_t most_bursts) {
 }
 
 double Judge::slowdown(Candidate& challenger, Candidate& holder) {
-  const double predicted = ratio(challenger.timeline.cycles, holder.timeline.cycles);
+  const int64_t prediction = whole_graph_prediction(challenger);
+  const double predicted = ratio(prediction, whole_graph_prediction(holder));
   // Predictions err on the fast side, so a holder that has proved slow is easier to challenge.
-  const double hoped = ratio(challenger.timeline.cycles, best_known_cycles(holder));
+  const double hoped = ratio(prediction, whole_graph_cycles(holder));
   const bool unsure = is_unsure(challenger) || is_unsure(holder);
   const int64_t most_bursts = unsure ? kUnsureBursts : kSureBursts;
   const bool is_close = unsure ? std::min(predicted, hoped) < 1 + kUnsureMargin
@@ -101,7 +118,7 @@ double Judge::slowdown(Candidate& challenger, Candidate& holder) {
   const bool is_same = challenger.timeline.cycles == holder.timeline.cycles;
   if (is_same || !is_close || !time(holder, most_bursts) || !time(challenger, most_bursts))
     return predicted;
-  return ratio(best_known_cycles(challenger), best_known_cycles(holder));
+  return ratio(whole_graph_cycles(challenger), whole_graph_cycles(holder));
 }
 
 void Judge::confirm(Candidate& candidate) {

@@ -23,7 +23,7 @@ class Judge {
   /// `timer` may be empty.
   Judge(const Config& config, Timer timer);
 
-  /// The challenger's cycles over the holder's.
+  /// The challenger's cycles over the holder's, for the whole graph if theirs is shortened.
   double slowdown(Candidate& challenger, Candidate& holder);
   /// Times the candidate, if its prediction is unsure.
   void confirm(Candidate& candidate);
@@ -40,5 +40,7 @@ class Judge {
 
 /// Timed if it has been, and else predicted.
 int64_t best_known_cycles(const Candidate& candidate);
+/// Likewise, with each layer of a shortened graph counted for all that it stands for.
+int64_t whole_graph_cycles(const Candidate& candidate);
 
 }  // namespace tosim

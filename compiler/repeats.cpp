@@ -4,8 +4,14 @@
 
 namespace tosim {
 
-OmittedBytes count_repeats(const Network& network, const std::map<std::string, int64_t>& repeats,
-                           Program& program) {
+int64_t repeats_of(const Layer& layer, const BlockRepeats& repeats) {
+  for (const auto& [prefix, count] : repeats) {
+    if (layer.name.starts_with(prefix)) return count;
+  }
+  return 1;
+}
+
+OmittedBytes count_repeats(const Network& network, const BlockRepeats& repeats, Program& program) {
   OmittedBytes omitted;
   for (const auto& [prefix, count] : repeats) {
     for (LayerRecord& layer : program.layers) {

@@ -10,15 +10,19 @@
 
 namespace tosim {
 
+/// For how many alike blocks those stand whose layers' names start so.
+using BlockRepeats = std::map<std::string, int64_t>;
+
+/// For how many layers of the whole graph a layer stands.
+int64_t repeats_of(const Layer& layer, const BlockRepeats& repeats);
+
 /// What the blocks that are left out would take.
 struct OmittedBytes {
   int64_t constants = 0;
   int64_t inputs_and_outputs = 0;
 };
 
-/// Sets the `repeats` of the program's layers, and adds to its activations. `repeats` goes by how
-/// the names of a block's layers start.
-OmittedBytes count_repeats(const Network& network, const std::map<std::string, int64_t>& repeats,
-                           Program& program);
+/// Sets the `repeats` of the program's layers, and adds to its activations.
+OmittedBytes count_repeats(const Network& network, const BlockRepeats& repeats, Program& program);
 
 }  // namespace tosim

@@ -63,13 +63,16 @@ double least_network_cycles(const Network& network, const Config& config, int64_
                   least_memory_cycles(network, config, inferences));
 }
 
-double least_plan_cycles(const Network& network, const Plan& plan, int64_t inferences) {
+double least_plan_cycles(const Network& network, const Plan& plan, int64_t inferences,
+                         const BlockRepeats& repeats) {
   double array_cycles = 0;
   double vector_cycles = 0;
   for (size_t number = 0; number < network.layers.size(); ++number) {
     const Layer& layer = network.layers[number];
-    if (layer.as<MacKernel>() != nullptr) array_cycles += plan.mappings[number].unit_cycles;
-    if (layer.is_row_wise()) vector_cycles += plan.mappings[number].unit_cycles;
+    const double cycles =
+        plan.mappings[number].unit_cycles * static_cast<double>(repeats_of(layer, repeats));
+    if (layer.as<MacKernel>() != nullptr) array_cycles += cycles;
+    if (layer.is_row_wise()) vector_cycles += cycles;
   }
   return std::max(array_cycles, vector_cycles) * static_cast<double>(inferences);
 }

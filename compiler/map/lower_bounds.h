@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "compiler/map/mapping.h"
+#include "compiler/repeats.h"
 
 namespace tosim {
 
@@ -13,7 +14,8 @@ namespace tosim {
 double least_network_cycles(const Network& network, const Config& config, int64_t inferences);
 
 /// For this plan: the longer of what the first tile's array and its vector unit have to do.
-double least_plan_cycles(const Network& network, const Plan& plan, int64_t inferences);
+double least_plan_cycles(const Network& network, const Plan& plan, int64_t inferences,
+                         const BlockRepeats& repeats = {});
 
 /// Of a layer's MACs, if every cell of every array did one. 0 unless it is a dot product.
 double peak_cycles(const Layer& layer, const Config& config);

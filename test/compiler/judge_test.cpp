@@ -73,6 +73,17 @@ TEST_F(JudgeTest, ALongRunIsMadeOnlyIfItsPredictionBeatsTheHoldersRun) {
   EXPECT_EQ(slowdown_of_long(990), 1.5);
 }
 
+TEST_F(JudgeTest, ALayerCountsForAllThatItStandsFor) {
+  Candidate holder = predicted(200);
+  holder.timeline.layer_cycles = {100, 100};
+  Candidate challenger = predicted(250);
+  challenger.timeline.layer_cycles = {50, 200};
+  holder.repeats = challenger.repeats = {9, 1};
+  EXPECT_EQ(Judge({}, {}).slowdown(challenger, holder), (9 * 50 + 200) / 1000.0);
+  challenger.timed_cycles = {60, 210};
+  EXPECT_EQ(whole_graph_cycles(challenger), 9 * 60 + 210);
+}
+
 TEST_F(JudgeTest, OnlyAnUnsurePredictionIsConfirmed) {
   const Judge::Timer timer = [](Candidate& /*candidate*/) { return std::vector<int64_t>{7}; };
   Candidate candidate = predicted(5);

@@ -5,6 +5,7 @@
 
 #include "compiler/graph/clean_up.h"
 #include "compiler/lower/lower.h"
+#include "compiler/repeats.h"
 #include "model/base/error.h"
 #include "model/base/rounding.h"
 #include "model/config/memories.h"
@@ -35,14 +36,6 @@ Network least_network(Graph graph) {
   return lower(graph, config);
 }
 
-double repeats_of(const Model& model, const Layer& layer) {
-  if (!model.shortened) return 1;
-  for (const auto& [prefix, count] : model.shortened->repeats) {
-    if (layer.name.starts_with(prefix)) return static_cast<double>(count);
-  }
-  return 1;
-}
-
 void add_product(const Layer& layer, const MacKernel& kernel, double repeats, ModelDemand& demand) {
   const ProductShape shape{
       .type = cell_type_for(multiplied_type(kernel.command)),
@@ -62,7 +55,8 @@ void add_layers(const Model& model, const Network& network, ModelDemand& demand)
     if (layer.as<JumpKernel>() != nullptr) break;  // What follows may never run.
     const auto* kernel = layer.as<MacKernel>();
     if (kernel == nullptr || !kernel->has_terms) continue;
-    const double repeats = repeats_of(model, layer);
+    const auto repeats =
+        static_cast<double>(model.shortened ? repeats_of(layer, model.shortened->repeats) : 1);
     add_product(layer, *kernel, repeats, demand);
     for (const View& view : {layer.inputs[kWeightOperand].view, layer.output.value()}) {
       const auto bytes = static_cast<double>(distinct_element_count(view) *
