@@ -1,2 +1,2 @@
 tosim_library(frontends USES tosa)
-target_link_libraries(tosim_frontends PRIVATE csv stb nlohmann_json::nlohmann_json)
+target_link_libraries(tosim_frontends PRIVATE csv stb turbojpeg nlohmann_json::nlohmann_json)

@@ -1,17 +1,14 @@
 #include "frontends/images/image.h"
 
 #include <fmt/format.h>
-#include <stb/stb_image.h>
 #include <stb/stb_image_resize.h>
 
 #include <algorithm>
 #include <array>
-#include <climits>
-#include <cstring>
-#include <memory>
 #include <optional>
 #include <utility>
 
+#include "frontends/images/decoding.h"
 #include "frontends/images/orientation.h"
 #include "model/base/error.h"
 #include "model/base/limits.h"
@@ -97,42 +94,22 @@ const PixelRange& pixel_range_named(std::string_view name) {
        fmt::join(pixel_range_names(), ", "));
 }
 
-int size_of(const Bytes& content) {
-  return static_cast<int>(std::min<int64_t>(content.size(), INT_MAX));
-}
-
-[[noreturn]] void refuse_damaged_image(const std::string& path, const char* reason) {
-  fail(Failure::bad_input, "{} is a truncated or damaged image: {}", path, reason);
-}
-
-/// The decoder would take its missing pixels for black.
-bool is_cut_bmp(const Bytes& content) {
-  constexpr int64_t kSizeOffset = 2;
-  uint32_t stated_bytes = 0;
-  if (content.data()[0] != 'B' || content.size() < kSizeOffset + int64_t{sizeof stated_bytes})
-    return false;
-  std::memcpy(&stated_bytes, content.data() + kSizeOffset, sizeof stated_bytes);
-  return content.size() < stated_bytes;
+void refuse_other_formats(const Bytes& content, const std::string& path) {
+  if (const std::optional<std::string_view> format = other_format_of(content)) {
+    fail(Failure::bad_input, "{} is a picture in the {} format; save it as PNG, JPEG or BMP", path,
+         *format);
+  }
 }
 
 std::vector<uint8_t> resized_pixels(const Bytes& content, const std::string& path,
                                     const ImageLayout& layout) {
-  image_size(content, path);  // Refuses a picture past the limit, before it is decoded.
-  int width = 0;
-  int height = 0;
-  int stored_channels = 0;
-  const std::unique_ptr<uint8_t, void (*)(void*)> stored(
-      stbi_load_from_memory(content.data(), size_of(content), &width, &height, &stored_channels,
-                            layout.channels),
-      stbi_image_free);
-  if (!stored) refuse_damaged_image(path, stbi_failure_reason());
+  refuse_other_formats(content, path);
+  const PictureSize size = stored_size(content, path);
+  std::vector<uint8_t> stored = decode_pixels(content, path, layout.channels);
+  if (size.width == layout.width && size.height == layout.height) return stored;
   std::vector<uint8_t> pixels(int64_t{layout.height} * layout.width * layout.channels);
-  if (width == layout.width && height == layout.height) {
-    std::copy_n(stored.get(), pixels.size(), pixels.begin());
-  } else {
-    stbir_resize_uint8(stored.get(), width, height, 0, pixels.data(), layout.width, layout.height,
-                       0, layout.channels);
-  }
+  stbir_resize_uint8(stored.data(), size.width, size.height, 0, pixels.data(), layout.width,
+                     layout.height, 0, layout.channels);
   return pixels;
 }
 
@@ -145,21 +122,10 @@ bool looks_like_image(const Bytes& content) {
 }
 
 Shape image_size(const Bytes& content, const std::string& path) {
-  if (const std::optional<std::string_view> format = other_format_of(content)) {
-    fail(Failure::bad_input, "{} is a picture in the {} format; save it as PNG, JPEG or BMP", path,
-         *format);
-  }
-  int width = 0;
-  int height = 0;
-  int channels = 0;
-  if (stbi_info_from_memory(content.data(), size_of(content), &width, &height, &channels) == 0)
-    refuse_damaged_image(path, stbi_failure_reason());
-  if (width <= 0 || height == 0) refuse_damaged_image(path, "it has no pixels");
-  if (is_cut_bmp(content)) refuse_damaged_image(path, "it is shorter than its header says");
-  const int64_t rows = std::abs(int64_t{height});  // A BMP may count its rows from the top.
-  if (rows * width > limits::kPicturePixels)
-    fail(Failure::bad_input, "{} is past the limit of {} pixels", path, limits::kPicturePixels);
-  return orientation_of(content).transposes ? Shape{width, rows} : Shape{rows, width};
+  refuse_other_formats(content, path);
+  const PictureSize size = stored_size(content, path);
+  if (orientation_of(content).transposes) return {size.width, size.height};
+  return {size.height, size.width};
 }
 
 std::vector<std::string> pixel_range_names() {
