@@ -67,7 +67,7 @@ HEADING = ["Tool", "Start-up, ms", "Run, ms", "MB"]
 Words = list[str | Path]
 
 
-def row(name: str, command: Words, idle: Words, repeats: int = 1) -> list[object]:
+def row(name: str, command: Words, idle: Words, repeats: int = 3) -> list[object]:
     """`idle` starts the same tool and does nothing."""
     seconds, megabytes = measure(command, repeats)
     start = measure(idle, repeats)[0]
@@ -90,10 +90,10 @@ def tosim_rows(model: Path, graph: Path) -> list[list[object]]:
     idle: Words = [TOSIM, "--version"]
     directly: Words = [*ON_ONE_CORE, TOSIM, "run", program, "--wiring", "direct"]
     return [
-        row("tosim, values and cycles", [TOSIM, "run", graph], idle, 11),
-        row("tosim, a compiled program", [TOSIM, "run", program], idle, 11),
-        row("The same, wired directly, on one core", directly, [*ON_ONE_CORE, *idle], 11),
-        row("tosim, timing only", [TOSIM, "run", graph, "--timing-only"], idle, 11),
+        row("tosim, values and cycles", [TOSIM, "run", graph], idle, 31),
+        row("tosim, a compiled program", [TOSIM, "run", program], idle, 31),
+        row("The same, wired directly, on one core", directly, [*ON_ONE_CORE, *idle], 31),
+        row("tosim, timing only", [TOSIM, "run", graph, "--timing-only"], idle, 31),
     ]
 
 
@@ -171,7 +171,7 @@ def compare_scalesim(folder: Path) -> None:
             "tosim, values and cycles",
             [TOSIM, "run", folder / "layer.csv"],
             [TOSIM, "--version"],
-            11,
+            31,
         ),
         row("SCALE-Sim, cycles", [*scalesim, *files], [*scalesim, "--help"]),
     ]

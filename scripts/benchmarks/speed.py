@@ -53,7 +53,7 @@ def against_limit(folder: Path) -> None:
     }
     table = []
     for name, words in jobs.items():
-        seconds, megabytes = measure(words, 1 if "sweep" in words else 11)
+        seconds, megabytes = measure(words, 1 if "sweep" in words else 31)
         table.append(
             [
                 name,
@@ -71,8 +71,8 @@ def every_type(folder: Path) -> None:
     for name, types in TYPES.items():
         graph = folder / "convolution.json"
         write_convolution(types, graph)
-        all_cores = measure([TOSIM, "run", graph], 3)[0]
-        one_core = measure([*ON_ONE_CORE, TOSIM, "run", graph], 3)[0]
+        all_cores = measure([TOSIM, "run", graph], 5)[0]
+        one_core = measure([*ON_ONE_CORE, TOSIM, "run", graph], 5)[0]
         int8_seconds = int8_seconds or (all_cores, one_core)
         table.append(
             [
@@ -113,7 +113,8 @@ def scaling(folder: Path) -> None:
     }
     table = []
     for name, pair in pairs.items():
-        small, large = (measure([TOSIM, *words.split()], 1) for words in pair)
+        repeats = 1 if name.startswith("Sweep") else 5  # A second sweep would only resume.
+        small, large = (measure([TOSIM, *words.split()], repeats) for words in pair)
         table.append([name, f"{small[0]:.2f} → {large[0]:.2f}", f"{small[1]} → {large[1]}"])
     print_table("Ten times the size", ["What grows", "Seconds", "MB"], table)
 
