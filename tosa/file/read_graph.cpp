@@ -97,14 +97,17 @@ class GraphReader {
     if (entry.integer("scale_type") == 0 && entry.integer("block_shape") == 0 && stored.empty())
       return;
     const Tensor values = graph_.tensors[id];
+    if (graph_.version < TosaVersion::v1_1)
+      fail(Failure::bad_input, "tensor {} has block scales, which are not in TOSA {}",
+           quote(values.name), name_of(graph_.version));
+    if (entry.integer("variable") != 0)
+      fail(Failure::bad_input, "tensor {} is a variable, which tosim cannot give block scales",
+           quote(values.name));
     if (entry.choice("scale_type") != "FP8UE8M0" ||
-        entry.choice("block_shape") != "BLOCK_SHAPE_32" || graph_.version < TosaVersion::v1_1 ||
-        entry.integer("variable") != 0) {
-      fail(
-          Failure::bad_input,
-          "tensor {} has scales of {} in {}; they must be FP8UE8M0 in BLOCK_SHAPE_32, in a file of "
-          "TOSA 1.1, and not of a variable",
-          quote(values.name), entry.choice("scale_type"), entry.choice("block_shape"));
+        entry.choice("block_shape") != "BLOCK_SHAPE_32") {
+      fail(Failure::bad_input,
+           "tensor {} has scales of {} in {}; they must be FP8UE8M0 in BLOCK_SHAPE_32",
+           quote(values.name), entry.choice("scale_type"), entry.choice("block_shape"));
     }
     if (!may_have_scales(values.type) || values.shape.empty() ||
         values.shape.back() % kScaleBlock != 0) {
@@ -143,7 +146,8 @@ class GraphReader {
   void declare_tensors(size_t number) {
     const Fields& block = entries_[number];
     for (const Fields& entry : block.tables("tensors")) {
-      attempt([&] { scopes_[number].emplace(entry.text("name"), declare_tensor(entry)); });
+      if (!attempt([&] { scopes_[number].emplace(entry.text("name"), declare_tensor(entry)); }))
+        has_refused_tensor_ = true;
     }
     for (const Fields& entry : block.tables("shapes")) {
       const std::string_view name = entry.text("name");
@@ -204,6 +208,8 @@ class GraphReader {
     if (has_undeclared_operand(op)) {
       const bool has_fixed_count =
           !is_shape && op.kind != OpKind::concat && !entry.choice("op").ends_with("_BLOCK_SCALED");
+      // The operand may be the refused tensor, and then that refusal is the cause.
+      if (!has_fixed_count && has_refused_tensor_) return {};
       Subject{graph_, op}.error_if(!has_fixed_count,
                                    "its list of tensors has one that the block does not declare");
       check_stored_counts(graph_, op, entry);
@@ -285,6 +291,7 @@ class GraphReader {
   ScalesOfTensors scales_;
   std::vector<Bytes> stored_;  // Each declared tensor's bytes in the file.
   std::optional<Error> put_off_;
+  bool has_refused_tensor_ = false;
 };
 
 }  // namespace

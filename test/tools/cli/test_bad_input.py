@@ -1,4 +1,5 @@
 import gzip
+import json
 import random
 import resource
 import struct
@@ -34,6 +35,34 @@ def test_a_bad_graph_is_refused_with_its_cause(tosim, changes, code, words):
     tosim.refuses(
         "run", tosim.graph(*changes), "-o", "out", code=code, saying=["graph.json", *words]
     )
+
+
+SCALED = {"type": "FP8E4M3", "scale_type": "FP8UE8M0", "block_shape": "BLOCK_SHAPE_32"}
+
+
+@pytest.mark.parametrize(
+    ("minor", "fields", "code", "cause"),
+    [
+        (0, {"type": "INT64"}, 4, "INT64, which is not in TOSA 1.0"),
+        (0, {"is_unranked": True}, 4, "'part' has no rank"),
+        (0, SCALED, 4, "block scales, which are not in TOSA 1.0"),
+        (1, SCALED | {"variable": True}, 4, "'part' is a variable"),
+        (1, SCALED | {"scale_type": "FP32"}, 4, "scales of FP32"),
+        (0, {"name": "other"}, 2, "does not declare"),
+    ],
+)
+def test_a_refused_tensor_in_a_list_is_named_for_its_own_fault(tosim, minor, fields, code, cause):
+    tensors = [
+        {"name": "part", "shape": [32], "type": "INT32"} | fields,
+        {"name": "whole", "shape": [64], "type": "INT32"},
+    ]
+    concat = {"op": "CONCAT", "attribute_type": "ConcatAttribute", "attribute": {"axis": 0}}
+    concat |= {"inputs": ["part", "part"], "outputs": ["whole"]}
+    block = {"name": "main", "operators": [concat], "tensors": tensors}
+    block |= {"inputs": ["part"], "outputs": ["whole"]}
+    version = {"_major": 1, "_minor": minor, "_patch": 0, "_draft": minor > 0}
+    graph = {"version": version, "regions": [{"name": "main", "blocks": [block]}]}
+    tosim.refuses("run", tosim.write("graph.json", json.dumps(graph)), code=code, saying=[cause])
 
 
 def test_a_file_that_is_no_model_is_refused(tosim):
