@@ -30,6 +30,8 @@ MATRICES = ["--tensor-dim-range", "32,40", "--no-special-tests", "--target-rank"
 MOST_TYPES = 20
 # It lists these operators for TOSA 1.0 too, which does not have them.
 AFTER_1_0 = r"(?!const_).*_shape|.*_adaptive|.*block_scaled|argmin|dim|matmul_t|row_gather"
+# Likewise these types, as the names of its cases spell them.
+TYPES_AFTER_1_0 = r"i64|bs32"
 
 
 def sizes_for(operator, kind):
@@ -42,7 +44,7 @@ def spread_sample(tests, count, seed):
     """Up to `count` tests, of as many different types and faults as there are."""
     groups = collections.defaultdict(list)
     for test in random.Random(seed).sample(tests, len(tests)):
-        name = str(test)
+        name = test.name()
         fault = re.search(r"ERRORIF_(\w+?)_", name)
         types = re.findall(r"(?:out|acc|idx|bs32-[\w]+-)?(?:[bm]?[fi]\d+(?:e\dm\d)?)|_b_|iu1", name)
         groups[fault[1] if fault else tuple(types)].append(test)
@@ -63,7 +65,9 @@ def generate(operator, options):
                 entry["types"] = random.Random(f"{name}{options.seed}").sample(types, MOST_TYPES)
             tests = list_all(maker, name, **keywords)
             entry["types"] = types
-            usable = [test for test in tests if not re.search(r"_dyn(_|$)", str(test))]
+            usable = [test for test in tests if not re.search(r"_dyn(_|$)", test.name())]
+            if options.version == "1.0":
+                usable = [test for test in usable if not re.search(TYPES_AFTER_1_0, test.name())]
             return spread_sample(usable, count, options.seed)
 
         TosaTestGen.genOpTestList = list_some
