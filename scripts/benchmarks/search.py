@@ -168,7 +168,7 @@ def first_result(name: str, plan: Plan, folder: Path) -> str:
         command_for(plan, folder), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     )
     assert process.stderr is not None
-    next(line for line in process.stderr if "] design " in line)
+    next(line for line in process.stderr if "] result " in line)
     seconds = time.monotonic() - start
     if "search" not in plan:
         process.terminate()

@@ -28,35 +28,42 @@ using FloatCode = int32_t;
 template <typename Term>
 constexpr bool kIsFloat = std::is_same_v<Term, FloatCode>;
 
+/// Reads no byte past the last input, since another thread may be writing there.
 template <typename Term>
 HWY_INLINE void copy_inputs(const MacCommand& mac, const uint8_t* HWY_RESTRICT from, int64_t count,
                             Term* HWY_RESTRICT to) {
   const int64_t stride = mac.window.input_channel_stride;
+  int64_t index = 0;
   if constexpr (kIsFloat<Term>) {
     load_run(mac.input_type, from, stride, count, to);
   } else if constexpr (std::is_same_v<Term, uint8_t>) {
-    // Whole vectors run over the end, where the SRAM has slack and later terms will overwrite.
     const hn::ScalableTag<uint8_t> tag;
-    for (int64_t index = 0; index < count && stride == 1; index += kWordBytes * kLanes)
-      hn::StoreU(hn::Xor(hn::LoadU(tag, from + index), hn::Set(tag, kUnsignedOffset)), tag,
-                 to + index);
-    for (int64_t index = 0; index < count && stride != 1; ++index)
-      to[index] = from[index * stride] ^ kUnsignedOffset;
+    const auto offset = hn::Set(tag, kUnsignedOffset);
+    constexpr int64_t kVectorInputs = kWordBytes * kLanes;
+    for (; stride == 1 && index + kVectorInputs <= count; index += kVectorInputs)
+      hn::StoreU(hn::Xor(hn::LoadU(tag, from + index), offset), tag, to + index);
+#if !HWY_MEM_OPS_MIGHT_FAULT
+    if (stride == 1 && index < count) {
+      // The vector runs over the end of the terms, where later ones will overwrite it.
+      const auto rest = hn::MaskedLoad(hn::FirstN(tag, count - index), tag, from + index);
+      return hn::StoreU(hn::Xor(rest, offset), tag, to + index);
+    }
+#endif
+    for (; index < count; ++index) to[index] = from[index * stride] ^ kUnsignedOffset;
   } else if (mac.input_type == Type::int16) {
     load_elements<int16_t>(from, stride, count, to);
-  } else if (stride == 1) {
-    // Likewise.
+  } else {
     const hn::ScalableTag<int16_t> tag;
     const hn::Rebind<int8_t, decltype(tag)> bytes;
-    const auto zero_point = hn::Set(tag, static_cast<int16_t>(mac.input_zero_point));
-    for (int64_t index = 0; index < count; index += 2 * kLanes) {
-      const auto values = hn::LoadU(bytes, reinterpret_cast<const int8_t*>(from) + index);
-      hn::StoreU(hn::Sub(hn::PromoteTo(tag, values), zero_point), tag, to + index);
+    const auto* const inputs = reinterpret_cast<const int8_t*>(from);
+    const auto zero_point = static_cast<int16_t>(mac.input_zero_point);
+    constexpr int64_t kVectorInputs = 2 * kLanes;
+    for (; stride == 1 && index + kVectorInputs <= count; index += kVectorInputs) {
+      const auto values = hn::PromoteTo(tag, hn::LoadU(bytes, inputs + index));
+      hn::StoreU(hn::Sub(values, hn::Set(tag, zero_point)), tag, to + index);
     }
-  } else {
-    for (int64_t index = 0; index < count; ++index)
-      to[index] =
-          static_cast<Term>(static_cast<int8_t>(from[index * stride]) - mac.input_zero_point);
+    for (; index < count; ++index)
+      to[index] = static_cast<Term>(inputs[index * stride] - zero_point);
   }
 }
 
