@@ -18,7 +18,7 @@ struct ByteStretch {
 
 class LazyBytes {
  public:
-  /// So many bytes past the end can be read too, which lets vector loads run over.
+  /// So many bytes past the end are mapped too, so that even an empty memory has an address.
   static constexpr int64_t kSlackBytes = 256;
 
   /// Gives the only stretches that will be touched, or none if any may be. They must rise, and
