@@ -137,7 +137,7 @@ std::unique_ptr<Candidate> make_candidate(std::shared_ptr<const Network> network
   if (!options.repeats.empty()) {
     repeats.resize(record_count);
     for (size_t layer = 0; layer < records.size(); ++layer)
-      repeats[records[layer]] = repeats_of(network->layers[layer], options.repeats);
+      repeats[records[layer]] = repeats_of(network->layers[layer].name, options.repeats);
   }
 
   return std::make_unique<Candidate>(Candidate{.network = std::move(network),

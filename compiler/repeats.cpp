@@ -4,19 +4,18 @@
 
 namespace tosim {
 
-int64_t repeats_of(const Layer& layer, const BlockRepeats& repeats) {
+int64_t repeats_of(const std::string& layer_name, const BlockRepeats& repeats) {
   for (const auto& [prefix, count] : repeats) {
-    if (layer.name.starts_with(prefix)) return count;
+    if (layer_name.starts_with(prefix)) return count;
   }
   return 1;
 }
 
 OmittedBytes count_repeats(const Network& network, const BlockRepeats& repeats, Program& program) {
+  for (LayerRecord& layer : program.layers) layer.repeats = repeats_of(layer.name, repeats);
+
   OmittedBytes omitted;
   for (const auto& [prefix, count] : repeats) {
-    for (LayerRecord& layer : program.layers) {
-      if (layer.name.starts_with(prefix)) layer.repeats = count;
-    }
     std::set<StorageId> used;
     for (const Layer& layer : network.layers) {
       if (!layer.name.starts_with(prefix)) continue;

@@ -13,8 +13,8 @@ namespace tosim {
 /// For how many alike blocks those stand whose layers' names start so.
 using BlockRepeats = std::map<std::string, int64_t>;
 
-/// For how many layers of the whole graph a layer stands.
-int64_t repeats_of(const Layer& layer, const BlockRepeats& repeats);
+/// For how many layers of the whole graph the layer of this name stands.
+int64_t repeats_of(const std::string& layer_name, const BlockRepeats& repeats);
 
 /// What the blocks that are left out would take.
 struct OmittedBytes {

@@ -70,7 +70,7 @@ double least_plan_cycles(const Network& network, const Plan& plan, int64_t infer
   for (size_t number = 0; number < network.layers.size(); ++number) {
     const Layer& layer = network.layers[number];
     const double cycles =
-        plan.mappings[number].unit_cycles * static_cast<double>(repeats_of(layer, repeats));
+        plan.mappings[number].unit_cycles * static_cast<double>(repeats_of(layer.name, repeats));
     if (layer.as<MacKernel>() != nullptr) array_cycles += cycles;
     if (layer.is_row_wise()) vector_cycles += cycles;
   }

@@ -56,7 +56,7 @@ void add_layers(const Model& model, const Network& network, ModelDemand& demand)
     const auto* kernel = layer.as<MacKernel>();
     if (kernel == nullptr || !kernel->has_terms) continue;
     const auto repeats =
-        static_cast<double>(model.shortened ? repeats_of(layer, model.shortened->repeats) : 1);
+        static_cast<double>(model.shortened ? repeats_of(layer.name, model.shortened->repeats) : 1);
     add_product(layer, *kernel, repeats, demand);
     for (const View& view : {layer.inputs[kWeightOperand].view, layer.output.value()}) {
       const auto bytes = static_cast<double>(distinct_element_count(view) *
