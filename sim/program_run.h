@@ -64,5 +64,4 @@ class ProgramRun final : public StreamHost {
   std::vector<const Tile*> tiles_;
 };
 
-/// The wiring that the options ask for.
 }  // namespace tosim

@@ -68,6 +68,7 @@ struct SimulationOptions {
   MonitorFactory monitor_sockets;
 };
 
+/// The wiring that the options ask for.
 inline Wiring wiring_of(const SimulationOptions& options) {
   return options.wiring.value_or(options.timing_only ? Wiring::direct : Wiring::sockets);
 }
