@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -84,6 +85,11 @@ def tosim(tmp_path):
     runner = Tosim(tmp_path)
     yield runner
     runner.kill_all()
+
+
+@pytest.fixture
+def importers_in_this_python(monkeypatch):
+    monkeypatch.setenv("TOSIM_PYTHON", sys.executable)
 
 
 @pytest.fixture(scope="module")

@@ -50,3 +50,7 @@ class Builder:
         domains = {node.domain: 1 for node in self.graph.node} | {"": self.opset}
         opsets = [helper.make_opsetid(*entry) for entry in domains.items()]
         return helper.make_model(self.graph, opset_imports=opsets, ir_version=9)
+
+
+def saved(tosim, builder):
+    return tosim.write("model.onnx", builder.model().SerializeToString())

@@ -1,25 +1,17 @@
 """ONNX models, against ONNX Runtime."""
 
 import re
-import sys
 
 import numpy as np
 import onnx
 import pytest
-from onnx_models import Builder
+from onnx_models import Builder, saved
 from onnx_operators import USES
 from onnxruntime import quantization
 
 IMAGE = (1, 3, 12, 12)
 
-
-@pytest.fixture(autouse=True)
-def _uses_the_tests_python(monkeypatch):
-    monkeypatch.setenv("TOSIM_PYTHON", sys.executable)
-
-
-def saved(tosim, builder):
-    return tosim.write("model.onnx", builder.model().SerializeToString())
+pytestmark = pytest.mark.usefixtures("importers_in_this_python")
 
 
 def classifier(shape=IMAGE):

@@ -1,20 +1,11 @@
 """Pictures as the inputs of a model."""
 
-import sys
-
 import numpy as np
 import pytest
-from onnx_models import Builder
+from onnx_models import Builder, saved
 from PIL import Image, ImageOps
 
-
-@pytest.fixture(autouse=True)
-def _uses_the_tests_python(monkeypatch):
-    monkeypatch.setenv("TOSIM_PYTHON", sys.executable)
-
-
-def saved(tosim, builder):
-    return tosim.write("model.onnx", builder.model().SerializeToString())
+pytestmark = pytest.mark.usefixtures("importers_in_this_python")
 
 
 @pytest.mark.parametrize("suffix", ["png", "bmp"])

@@ -1,7 +1,5 @@
 """Modules and exported programs of PyTorch, against PyTorch."""
 
-import sys
-
 import numpy as np
 import pytest
 import tosim as package
@@ -11,10 +9,7 @@ torch = pytest.importorskip(
     reason="PyTorch is too large to install unasked; pip install torch onnxscript adds it.",
 )
 
-
-@pytest.fixture(autouse=True)
-def _uses_the_tests_python(monkeypatch):
-    monkeypatch.setenv("TOSIM_PYTHON", sys.executable)
+pytestmark = pytest.mark.usefixtures("importers_in_this_python")
 
 
 class Network(torch.nn.Module):
