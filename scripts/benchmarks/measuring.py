@@ -14,6 +14,8 @@ ROOT = Path(__file__).resolve().parents[2]
 TOSIM = os.environ.get("TOSIM", str(ROOT / "build/tosim"))
 SHARED = ROOT.parent / "shared"
 ON_ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+# Enough runs of a short job that some meet a quiet moment on a shared host.
+SHORT_JOB_REPEATS = 31
 
 
 def statistics(model: str | Path, *words: str | Path) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from subprocess import check_output
 import large_onnx_model
 import numpy as np
 from large_model import resnet50
-from measuring import ON_ONE_CORE, SHARED, TOSIM, measure, print_table
+from measuring import ON_ONE_CORE, SHARED, SHORT_JOB_REPEATS, TOSIM, measure, print_table
 
 TOOLS = Path(sys.executable).parent
 LITERT = """
@@ -90,10 +90,15 @@ def tosim_rows(model: Path, graph: Path) -> list[list[object]]:
     idle: Words = [TOSIM, "--version"]
     directly: Words = [*ON_ONE_CORE, TOSIM, "run", program, "--wiring", "direct"]
     return [
-        row("tosim, values and cycles", [TOSIM, "run", graph], idle, 31),
-        row("tosim, a compiled program", [TOSIM, "run", program], idle, 31),
-        row("The same, wired directly, on one core", directly, [*ON_ONE_CORE, *idle], 31),
-        row("tosim, timing only", [TOSIM, "run", graph, "--timing-only"], idle, 31),
+        row("tosim, values and cycles", [TOSIM, "run", graph], idle, SHORT_JOB_REPEATS),
+        row("tosim, a compiled program", [TOSIM, "run", program], idle, SHORT_JOB_REPEATS),
+        row(
+            "The same, wired directly, on one core",
+            directly,
+            [*ON_ONE_CORE, *idle],
+            SHORT_JOB_REPEATS,
+        ),
+        row("tosim, timing only", [TOSIM, "run", graph, "--timing-only"], idle, SHORT_JOB_REPEATS),
     ]
 
 
@@ -171,7 +176,7 @@ def compare_scalesim(folder: Path) -> None:
             "tosim, values and cycles",
             [TOSIM, "run", folder / "layer.csv"],
             [TOSIM, "--version"],
-            31,
+            SHORT_JOB_REPEATS,
         ),
         row("SCALE-Sim, cycles", [*scalesim, *files], [*scalesim, "--help"]),
     ]

@@ -8,7 +8,16 @@ import tempfile
 from pathlib import Path
 
 from convolutions import MACS, TYPES, write_convolution
-from measuring import ON_ONE_CORE, ROOT, SHARED, TOSIM, measure, print_table, statistics
+from measuring import (
+    ON_ONE_CORE,
+    ROOT,
+    SHARED,
+    SHORT_JOB_REPEATS,
+    TOSIM,
+    measure,
+    print_table,
+    statistics,
+)
 
 RESNET = SHARED / "networks/resnet50"
 GRID = {
@@ -53,7 +62,7 @@ def against_limit(folder: Path) -> None:
     }
     table = []
     for name, words in jobs.items():
-        seconds, megabytes = measure(words, 1 if "sweep" in words else 31)
+        seconds, megabytes = measure(words, 1 if "sweep" in words else SHORT_JOB_REPEATS)
         table.append(
             [
                 name,
